@@ -2,6 +2,7 @@ package io.chunkstore;
 
 import com.google.common.collect.Iterators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.chunkstore.internal.ast.Query;
 import io.chunkstore.internal.ast.Statement;
 import io.chunkstore.internal.files.AvroRecords;
@@ -10,6 +11,7 @@ import io.chunkstore.internal.mapping.RowBatches;
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.session.ObjectSource;
 import io.chunkstore.internal.session.Session;
+import io.chunkstore.internal.session.SessionAccess;
 import io.chunkstore.internal.statements.Statements;
 import io.chunkstore.internal.table.Columns;
 import io.delta.kernel.types.StructType;
@@ -20,12 +22,17 @@ import java.util.Map;
  * A warehouse of Delta tables, and the way into everything else.
  *
  * <p>A store is safe for many threads, and any number of stores and processes may use one warehouse
- * at once. Its threads are daemons, so forgetting to close it does not keep the JVM alive.
+ * at once. Whoever opens a store closes it; its tables and frames hold nothing to close. Its
+ * threads are daemons, so forgetting does not keep the JVM alive.
  *
  * <p>Table names have three levels, {@code catalog.schema.table}, and ignore case. Shorter ones
  * resolve in {@code workspace.default}. {@code delta.`path`} names a table by its location.
  */
 public final class ChunkStore implements AutoCloseable {
+  static {
+    SessionAccess.grant(store -> ((ChunkStore) store).session);
+  }
+
   private final Session session;
 
   ChunkStore(Session session) {
@@ -102,6 +109,7 @@ public final class ChunkStore implements AutoCloseable {
   }
 
   /** Starts an AUTO CDC flow, which applies change events to the table of that name. */
+  @CheckReturnValue
   public AutoCdcFlow createAutoCdcFlow(String target) {
     return new AutoCdcFlow(session, target);
   }
@@ -111,7 +119,10 @@ public final class ChunkStore implements AutoCloseable {
     return new StoreCatalog(session);
   }
 
-  /** Runs one SQL statement. DDL and DML run at once; a query runs when its frame is read. */
+  /**
+   * Runs one SQL statement. DDL and DML run at once, and give their result as the frame; a query
+   * runs when its frame is read.
+   */
   @CanIgnoreReturnValue
   public DataFrame sql(String statement) {
     return sql(statement, Map.of());
@@ -126,12 +137,10 @@ public final class ChunkStore implements AutoCloseable {
     return new DataFrame(Statements.run(session, SqlParser.statement(statement, parameters)));
   }
 
-  /** Returns the catalog's list of search indexes, which {@code chunkstore-search} keeps. */
-  public IndexCatalog indexes() {
-    return new IndexCatalog(session);
-  }
-
-  /** Stops the store's threads and streams. A store in memory loses its tables. */
+  /**
+   * Lets the running batch of each stream and any compaction finish, then stops the store's
+   * threads. Its tables and frames cannot be used afterwards, and a store in memory loses its data.
+   */
   @Override
   public void close() {
     session.close();

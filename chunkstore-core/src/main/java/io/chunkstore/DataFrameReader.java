@@ -5,10 +5,12 @@ import io.chunkstore.internal.files.FileFormat;
 import io.chunkstore.internal.files.FileSource;
 import io.chunkstore.internal.files.TableReads;
 import io.chunkstore.internal.mapping.ObjectMapping;
+import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.query.Relation;
 import io.chunkstore.internal.session.Frame;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableId;
+import io.chunkstore.internal.table.Columns;
 import io.delta.kernel.types.StructType;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,7 @@ public final class DataFrameReader {
 
   /** Gives the columns in SQL, as in {@code "id INT, text STRING"}, so that none are inferred. */
   public DataFrameReader schema(String ddl) {
-    return schema(Schemas.fromDdl(ddl));
+    return schema(Columns.stored(SqlParser.schema(ddl)));
   }
 
   /** Gives the columns, so that none are inferred. */

@@ -4,11 +4,13 @@ import com.google.errorprone.annotations.CheckReturnValue;
 import io.chunkstore.internal.files.FileFormat;
 import io.chunkstore.internal.formats.Options;
 import io.chunkstore.internal.mapping.ObjectMapping;
+import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableId;
 import io.chunkstore.internal.stream.FolderSource;
 import io.chunkstore.internal.stream.RowSteps;
 import io.chunkstore.internal.stream.TableSource;
+import io.chunkstore.internal.table.Columns;
 import io.delta.kernel.types.StructType;
 import java.util.HashMap;
 import java.util.Map;
@@ -43,7 +45,7 @@ public final class DataStreamReader {
 
   /** Gives the columns of files in SQL, as in {@code "id INT, text STRING"}. */
   public DataStreamReader schema(String ddl) {
-    return schema(Schemas.fromDdl(ddl));
+    return schema(Columns.stored(SqlParser.schema(ddl)));
   }
 
   /** Gives the columns of files. */

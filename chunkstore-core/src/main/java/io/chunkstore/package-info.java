@@ -6,10 +6,8 @@
  * <p>Nothing is null unless it is marked {@code @Nullable}. Every refusal is a {@link
  * io.chunkstore.ChunkStoreException}. Schemas are Delta Kernel's {@code StructType}.
  *
- * <p>{@link io.chunkstore.IndexCatalog}, {@link io.chunkstore.IndexEntry} and {@link
- * io.chunkstore.RowCondition} are for those who build an index of their own, as {@code
- * chunkstore-search} does. The packages below {@code io.chunkstore.internal} are not API, and may
- * change in any release.
+ * <p>{@link io.chunkstore.spi} is for those who build an index of their own. The packages below
+ * {@code io.chunkstore.internal} are not API, and may change in any release.
  */
 @NullMarked
 package io.chunkstore;

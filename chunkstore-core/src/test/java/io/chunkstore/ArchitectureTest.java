@@ -1,11 +1,14 @@
 package io.chunkstore;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.chunkstore.spi.IndexEntry;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -19,12 +22,41 @@ class ArchitectureTest {
   }
 
   @Test
-  void theEngineDoesNotKnowTheFacade() {
+  void theEngineKnowsOnlyTheValuesAndCallbacksOfTheApi() {
     noClasses()
         .that()
         .resideInAPackage("..chunkstore.internal..")
         .should()
-        .dependOnClassesThat(belongToAnyOf(ChunkStore.class, ChunkTable.class, DataFrame.class))
+        .dependOnClassesThat(
+            resideInAnyPackage("io.chunkstore", "io.chunkstore.spi")
+                .and(
+                    not(
+                        belongToAnyOf(
+                            ChunkStoreException.class,
+                            Chunker.class,
+                            ColumnName.class,
+                            CopyResult.class,
+                            Embedder.class,
+                            IndexEntry.class,
+                            IngestResult.class,
+                            Passage.class,
+                            Progress.class,
+                            Row.class,
+                            SourceDocument.class,
+                            StreamingQueryException.class,
+                            StreamingQueryProgress.class,
+                            WriteResult.class))))
+        .check(MAIN);
+  }
+
+  @Test
+  void theEverydayPackageDoesNotLeadToTheSpi() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.chunkstore")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.chunkstore.spi")
         .check(MAIN);
   }
 

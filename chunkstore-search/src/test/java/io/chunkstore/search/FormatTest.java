@@ -4,17 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.chunkstore.Row;
-import io.chunkstore.Schemas;
 import io.chunkstore.search.internal.store.Fingerprint;
 import io.chunkstore.search.internal.store.ValueCodec;
 import io.chunkstore.search.internal.vector.Center;
 import io.chunkstore.search.internal.vector.Sketches;
+import io.chunkstore.spi.IndexCatalog;
 import io.delta.kernel.types.StructField;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import org.apache.lucene.store.ByteBuffersDataOutput;
 import org.apache.lucene.util.BytesRef;
@@ -29,7 +30,11 @@ class FormatTest extends IndexFixture {
   @Test
   void valuesAndHashes() throws IOException {
     StructField column =
-        Schemas.fromDdl("c STRUCT<s STRING, n BIGINT, a ARRAY<FLOAT>, d DECIMAL(3,1), t TIMESTAMP>")
+        store
+            .createDataFrame(
+                List.of(),
+                "c STRUCT<s STRING, n BIGINT, a ARRAY<FLOAT>, d DECIMAL(3,1), t TIMESTAMP>")
+            .schema()
             .at(0);
     Row value =
         Row.of(
@@ -53,7 +58,7 @@ class FormatTest extends IndexFixture {
 
   @Test
   void laterFormatIsRefusedButCanBeDeleted() {
-    store.indexes().create("idx", Map.of("format", "2"));
+    IndexCatalog.of(store).create("idx", Map.of("format", "2"));
     assertRefused("UNSUPPORTED_FEATURE", () -> client.getIndex("idx"))
         .hasMessageContaining("format 2");
     client.deleteIndex("idx");

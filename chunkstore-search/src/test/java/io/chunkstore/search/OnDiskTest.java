@@ -12,6 +12,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.chunkstore.ChunkStore;
 import io.chunkstore.Row;
 import io.chunkstore.search.internal.vector.Vectors;
+import io.chunkstore.spi.IndexCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ class OnDiskTest extends IndexFixture {
   }
 
   private Path folder() {
-    return store.indexes().find("idx").orElseThrow().folder().orElseThrow();
+    return IndexCatalog.of(store).find("idx").orElseThrow().folder().orElseThrow();
   }
 
   private static List<Path> files(Path folder) throws IOException {

@@ -1,7 +1,7 @@
 package io.chunkstore.internal.catalog;
 
-import io.chunkstore.IndexEntry;
 import io.chunkstore.internal.json.Fields;
+import io.chunkstore.spi.IndexEntry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -16,6 +16,7 @@ import io.chunkstore.spark.SparkChunkTable;
 import io.chunkstore.spark.testing.SparkOracle;
 import io.chunkstore.spark.testing.UnityProxy;
 import io.chunkstore.spark.testing.UnityServer;
+import io.chunkstore.spi.IndexCatalog;
 import io.unitycatalog.client.ApiException;
 import io.unitycatalog.client.api.TablesApi;
 import io.unitycatalog.client.model.ColumnInfo;
@@ -166,16 +167,16 @@ class UnityCatalogTest {
           () -> user.sql("CREATE TABLE guarded.s.mine (id INT)"));
       assertLacks(
           "CREATE TABLE on the schema guarded.s",
-          () -> user.indexes().create("guarded.s.index", Map.of()));
+          () -> IndexCatalog.of(user).create("guarded.s.index", Map.of()));
       assertLacks(
           "CREATE SCHEMA on the catalog guarded",
           () -> user.sql("CREATE TABLE guarded.other.mine (id INT)"));
       server.grant("reader", Privilege.CREATE_TABLE, SecurableType.SCHEMA, "guarded.s");
-      assertThat(user.indexes().create("guarded.s.index", Map.of()).name())
+      assertThat(IndexCatalog.of(user).create("guarded.s.index", Map.of()).name())
           .isEqualTo("guarded.s.index");
       assertRefused(
           "TABLE_OR_VIEW_ALREADY_EXISTS",
-          () -> user.indexes().create("guarded.s.managed", Map.of()));
+          () -> IndexCatalog.of(user).create("guarded.s.managed", Map.of()));
       assertThat(user.catalog().listTables("guarded.s")).hasSize(2);
     }
   }

@@ -8,7 +8,6 @@ import io.chunkstore.ChunkStore;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.ChunkTable;
 import io.chunkstore.Embedder;
-import io.chunkstore.IndexEntry;
 import io.chunkstore.Progress;
 import io.chunkstore.search.Hit;
 import io.chunkstore.search.IndexDescription;
@@ -27,6 +26,8 @@ import io.chunkstore.search.internal.store.Snapshots;
 import io.chunkstore.search.internal.store.SyncPoint;
 import io.chunkstore.search.internal.sync.Definition;
 import io.chunkstore.search.internal.sync.Sync;
+import io.chunkstore.spi.IndexCatalog;
+import io.chunkstore.spi.IndexEntry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -226,8 +227,7 @@ public final class OpenIndex implements AutoCloseable {
   }
 
   private void checkExists() {
-    if (store
-        .indexes()
+    if (IndexCatalog.of(store)
         .find(entry.name())
         .filter(found -> found.id().equals(entry.id()))
         .isEmpty()) {

@@ -1,10 +1,10 @@
 package io.chunkstore.search.internal.index;
 
 import io.chunkstore.ChunkStore;
-import io.chunkstore.IndexCatalog;
-import io.chunkstore.IndexEntry;
 import io.chunkstore.search.internal.store.IndexErrors;
 import io.chunkstore.search.internal.store.IndexFolder;
+import io.chunkstore.spi.IndexCatalog;
+import io.chunkstore.spi.IndexEntry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ public final class OpenIndexes implements AutoCloseable {
 
   public IndexCatalog catalog() {
     checkOpen();
-    return store.indexes();
+    return IndexCatalog.of(store);
   }
 
   public IndexEntry require(String name) {

@@ -4,7 +4,7 @@ import com.google.common.collect.MapMaker;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.chunkstore.ChunkStore;
-import io.chunkstore.IndexEntry;
+import io.chunkstore.spi.IndexEntry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

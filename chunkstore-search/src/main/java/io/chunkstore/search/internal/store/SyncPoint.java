@@ -2,9 +2,9 @@ package io.chunkstore.search.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.chunkstore.Schemas;
 import io.chunkstore.search.internal.vector.Center;
 import io.chunkstore.search.internal.vector.Vectors;
+import io.chunkstore.spi.Schemas;
 import io.delta.kernel.types.StructType;
 import java.util.HashMap;
 import java.util.Map;

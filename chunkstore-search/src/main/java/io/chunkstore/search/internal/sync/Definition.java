@@ -2,12 +2,12 @@ package io.chunkstore.search.internal.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.chunkstore.IndexEntry;
 import io.chunkstore.search.IndexDescription;
 import io.chunkstore.search.PipelineType;
 import io.chunkstore.search.TextAnalysis;
 import io.chunkstore.search.internal.embedding.CallPolicy;
 import io.chunkstore.search.internal.store.IndexErrors;
+import io.chunkstore.spi.IndexEntry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

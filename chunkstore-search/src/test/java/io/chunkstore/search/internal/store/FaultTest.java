@@ -13,6 +13,7 @@ import io.chunkstore.search.TextAnalysis;
 import io.chunkstore.search.internal.embedding.Model;
 import io.chunkstore.search.internal.sync.Definition;
 import io.chunkstore.search.internal.sync.Sync;
+import io.chunkstore.spi.IndexCatalog;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -101,7 +102,7 @@ class FaultTest {
           .sourceTable("before")
           .embeddingSourceColumn("chunk_to_embed", this::embed)
           .create();
-      Definition definition = Definition.of(store.indexes().find("idx").orElseThrow());
+      Definition definition = Definition.of(IndexCatalog.of(store).find("idx").orElseThrow());
       Set<Boolean> outcomes = new HashSet<>();
       boolean reached = true;
       for (int call = 0; reached; call++) {

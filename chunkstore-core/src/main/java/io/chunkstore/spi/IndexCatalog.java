@@ -1,22 +1,30 @@
-package io.chunkstore;
+package io.chunkstore.spi;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.chunkstore.ChunkStore;
 import io.chunkstore.internal.catalog.TableName;
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.session.Session;
+import io.chunkstore.internal.session.SessionAccess;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * The catalog's list of search indexes, for modules that build them. Indexes share their names with
- * tables. Each change is atomic across processes. The files of an index are its creator's business.
+ * The catalog's list of search indexes. Indexes share their names with tables. Each change is
+ * atomic across processes. The files of an index are its creator's business. It is safe for many
+ * threads.
  */
 public final class IndexCatalog {
   private final Session session;
 
-  IndexCatalog(Session session) {
+  private IndexCatalog(Session session) {
     this.session = session;
+  }
+
+  /** Returns the list of a store's indexes. It holds nothing to close. */
+  public static IndexCatalog of(ChunkStore store) {
+    return new IndexCatalog(SessionAccess.of(store));
   }
 
   /**

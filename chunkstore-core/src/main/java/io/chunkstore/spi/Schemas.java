@@ -1,11 +1,10 @@
-package io.chunkstore;
+package io.chunkstore.spi;
 
+import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.kernel.KernelFormats;
-import io.chunkstore.internal.parser.SqlParser;
-import io.chunkstore.internal.table.Columns;
 import io.delta.kernel.types.StructType;
 
-/** Turns text into schemas, and back. */
+/** Turns schemas into text that can be stored, and back. */
 public final class Schemas {
   private Schemas() {}
 
@@ -17,11 +16,6 @@ public final class Schemas {
       throw new ChunkStoreException(
           "INVALID_SCHEMA", "The text is not a schema in Delta's JSON form: " + e.getMessage(), e);
     }
-  }
-
-  /** Returns the schema of columns given in SQL, as in {@code "id INT, text STRING"}. */
-  public static StructType fromDdl(String ddl) {
-    return Columns.stored(SqlParser.schema(ddl));
   }
 
   /**

@@ -1,5 +1,6 @@
-package io.chunkstore;
+package io.chunkstore.spi;
 
+import io.chunkstore.Row;
 import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.data.Batch;

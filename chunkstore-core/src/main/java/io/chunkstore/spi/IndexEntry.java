@@ -1,4 +1,4 @@
-package io.chunkstore;
+package io.chunkstore.spi;
 
 import java.nio.file.Path;
 import java.util.Map;
