@@ -62,62 +62,39 @@ public record AddFile(
   }
 
   public AddFile withDataChange(boolean changesData) {
-    return new AddFile(
-        path,
-        partitionValues,
-        size,
-        modificationTime,
-        changesData,
-        stats,
-        tags,
-        deletionVector,
-        baseRowId,
-        defaultRowCommitVersion,
-        clusteringProvider);
+    return with(path, changesData, stats, deletionVector, baseRowId, defaultRowCommitVersion);
   }
 
   public AddFile withDeletionVector(@Nullable DeletionVector vector, @Nullable String newStats) {
-    return new AddFile(
-        path,
-        partitionValues,
-        size,
-        modificationTime,
-        dataChange,
-        newStats,
-        tags,
-        vector,
-        baseRowId,
-        defaultRowCommitVersion,
-        clusteringProvider);
+    return with(path, dataChange, newStats, vector, baseRowId, defaultRowCommitVersion);
   }
 
   public AddFile withRowTracking(@Nullable Long firstRowId, @Nullable Long commitVersion) {
-    return new AddFile(
-        path,
-        partitionValues,
-        size,
-        modificationTime,
-        dataChange,
-        stats,
-        tags,
-        deletionVector,
-        firstRowId,
-        commitVersion,
-        clusteringProvider);
+    return with(path, dataChange, stats, deletionVector, firstRowId, commitVersion);
   }
 
   public AddFile withPath(String newPath) {
+    return with(newPath, dataChange, stats, deletionVector, baseRowId, defaultRowCommitVersion);
+  }
+
+  private AddFile with(
+      String newPath,
+      boolean changesData,
+      @Nullable String newStats,
+      @Nullable DeletionVector vector,
+      @Nullable Long firstRowId,
+      @Nullable Long commitVersion) {
     return new AddFile(
         newPath,
         partitionValues,
         size,
         modificationTime,
-        dataChange,
-        stats,
+        changesData,
+        newStats,
         tags,
-        deletionVector,
-        baseRowId,
-        defaultRowCommitVersion,
+        vector,
+        firstRowId,
+        commitVersion,
         clusteringProvider);
   }
 }

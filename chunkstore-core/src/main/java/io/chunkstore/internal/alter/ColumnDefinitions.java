@@ -78,7 +78,7 @@ public final class ColumnDefinitions {
     if (value == null) {
       return Columns.edit(field, metadata -> metadata.remove(Columns.DEFAULT));
     }
-    if (Columns.isGenerated(field) || Columns.isIdentity(field)) {
+    if (Columns.isComputed(field)) {
       throw new ChunkStoreException(
           "GENERATED_COLUMN_WITH_DEFAULT_VALUE",
           "The generated column " + Names.quote(field.getName()) + " cannot have a DEFAULT too.");
@@ -127,9 +127,7 @@ public final class ColumnDefinitions {
             generated,
             "UNSUPPORTED_EXPRESSION_GENERATED_COLUMN");
     String name = Names.quote(field.getName());
-    if (value.columns().stream()
-        .mapToObj(scope.schema()::at)
-        .anyMatch(used -> Columns.isGenerated(used) || Columns.isIdentity(used))) {
+    if (value.columns().stream().mapToObj(scope.schema()::at).anyMatch(Columns::isComputed)) {
       throw new ChunkStoreException(
           "UNSUPPORTED_EXPRESSION_GENERATED_COLUMN",
           "The generated column " + name + " can only read columns that are not generated.");

@@ -111,7 +111,7 @@ final class ColumnEdits {
               + ", which cannot be dropped.");
     }
     if (Clustering.columns(txn.snapshot()).stream()
-        .anyMatch(path -> Dependents.startsWith(path, name))) {
+        .anyMatch(path -> Names.startsWith(path, name))) {
       throw new ChunkStoreException(
           "DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
           "The table " + table + " is clustered by " + Names.dotted(name) + ". Change that first.");
@@ -311,7 +311,7 @@ final class ColumnEdits {
   }
 
   private void checkMapped(String code, String action) {
-    if (TableProperties.COLUMN_MAPPING.of(txn.metadata()).equals("none")) {
+    if (!TableProperties.mapsColumns(txn.metadata())) {
       throw new ChunkStoreException(
           code,
           action

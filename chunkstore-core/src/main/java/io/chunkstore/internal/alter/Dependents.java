@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +53,7 @@ final class Dependents {
     Map<String, String> properties = new HashMap<>(metadata.configuration());
     Function<List<String>, Stream<List<String>>> moved =
         path -> {
-          if (!startsWith(path, from)) {
+          if (!Names.startsWith(path, from)) {
             return Stream.of(path);
           }
           return Stream.ofNullable(to)
@@ -85,12 +84,6 @@ final class Dependents {
         .orElse(followed);
   }
 
-  static boolean startsWith(List<String> path, List<String> prefix) {
-    return path.size() >= prefix.size()
-        && IntStream.range(0, prefix.size())
-            .allMatch(i -> path.get(i).equalsIgnoreCase(prefix.get(i)));
-  }
-
   private static void check(
       Transaction txn, ColumnPath column, String expression, String code, String owner) {
     if (reads(SqlParser.expression(expression), column.names())) {
@@ -103,8 +96,11 @@ final class Dependents {
 
   /** Reading a struct reads its fields, and reading a field depends on its struct. */
   private static boolean reads(Expr expr, List<String> column) {
-    return expr instanceof Expr.Name name
-        ? startsWith(name.parts(), column) || startsWith(column, name.parts())
-        : Exprs.children(expr).stream().anyMatch(child -> reads(child, column));
+    return Exprs.contains(
+        expr,
+        part ->
+            part instanceof Expr.Name name
+                && (Names.startsWith(name.parts(), column)
+                    || Names.startsWith(column, name.parts())));
   }
 }

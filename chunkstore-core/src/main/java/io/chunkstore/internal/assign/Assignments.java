@@ -60,10 +60,7 @@ public final class Assignments {
     }
     Expr given =
         value instanceof Expr.Default ? RowRules.defaultOf(schema.at(column.position())) : value;
-    boolean computed =
-        Columns.isGenerated(schema.at(column.position()))
-            || Columns.isIdentity(schema.at(column.position()));
-    if (!(computed && value instanceof Expr.Default)) {
+    if (!(Columns.isComputed(schema.at(column.position())) && value instanceof Expr.Default)) {
       path.addFirst(column.position());
       set(path, binder.bind(given), /* keepsOtherFields= */ false);
     }

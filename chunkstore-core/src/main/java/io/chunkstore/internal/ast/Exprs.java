@@ -3,17 +3,17 @@ package io.chunkstore.internal.ast;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import io.chunkstore.internal.types.Names;
+import io.chunkstore.internal.types.TemporalText;
 import io.chunkstore.internal.types.Types;
 import io.chunkstore.internal.types.Values;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +59,17 @@ public final class Exprs {
                 : part instanceof Expr.Call call
                     && call.arguments().isEmpty()
                     && CLOCK_FUNCTIONS.contains(call.function()));
+  }
+
+  /** The name of a column or a field; other expressions have none. */
+  public static Optional<String> ownName(Expr expr) {
+    if (expr instanceof Expr.Name name) {
+      return Optional.of(Names.last(name.parts()));
+    }
+    if (expr instanceof Expr.Column column) {
+      return Optional.of(column.name());
+    }
+    return expr instanceof Expr.Field field ? Optional.of(field.name()) : Optional.empty();
   }
 
   /** The expressions directly inside one. */
@@ -109,7 +120,7 @@ public final class Exprs {
       return literal(literal.value());
     }
     if (expr instanceof Expr.Name name) {
-      return name.parts().get(name.parts().size() - 1);
+      return Names.last(name.parts());
     }
     if (expr instanceof Expr.Call call) {
       return call(call);
@@ -159,18 +170,14 @@ public final class Exprs {
       return "DATE '" + value + "'";
     }
     if (value instanceof Instant instant) {
-      return "TIMESTAMP '" + clockTime(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "'";
+      return "TIMESTAMP '" + TemporalText.format(TemporalText.local(instant)) + "'";
     }
     if (value instanceof LocalDateTime time) {
-      return "TIMESTAMP_NTZ '" + clockTime(time) + "'";
+      return "TIMESTAMP_NTZ '" + TemporalText.format(time) + "'";
     }
     return value instanceof byte[] bytes
         ? "X'" + HexFormat.of().withUpperCase().formatHex(bytes) + "'"
         : Values.text(value);
-  }
-
-  private static String clockTime(LocalDateTime time) {
-    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
   }
 
   private static String call(Expr.Call call) {

@@ -4,6 +4,7 @@ import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.actions.DomainMetadata;
 import io.chunkstore.internal.json.Fields;
 import io.chunkstore.internal.json.Json;
+import io.chunkstore.internal.table.StoredFormats;
 import io.chunkstore.internal.txn.Transaction;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +35,7 @@ record Manifest(String definition, List<String> columns, List<String> untracked,
   private static Manifest parse(String table, String text) {
     try {
       Fields json = Json.parse(text);
-      if (json.number("version") != FORMAT_VERSION) {
-        throw ChunkStoreException.unsupported(
-            "The AUTO CDC state of %s is in format %s. Use a newer chunkstore."
-                .formatted(table, json.number("version")));
-      }
+      StoredFormats.checkVersion(json, FORMAT_VERSION, "The AUTO CDC state of " + table);
       List<File> files = new ArrayList<>();
       Fields.of(json.get("files"))
           .asMap()

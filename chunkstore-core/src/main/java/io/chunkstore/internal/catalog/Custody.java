@@ -24,7 +24,7 @@ public final class Custody {
   /** How long a dropped table can be brought back. */
   public static final Duration UNDROP_PERIOD = Duration.ofDays(7);
 
-  private static final String DROPPED_AT = "droppedAt";
+  static final String DROPPED_AT = "droppedAt";
   private static final String CONDEMNED = "condemned";
 
   /**

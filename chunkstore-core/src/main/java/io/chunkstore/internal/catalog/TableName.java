@@ -1,7 +1,5 @@
 package io.chunkstore.internal.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.types.Names;
 import io.chunkstore.internal.types.Values;
@@ -34,7 +32,7 @@ public record TableName(String catalog, String schema, String table) {
   public static String checkPart(String part) {
     if (part.isEmpty()
         || part.length() > MAX_PART_LENGTH
-        || !new String(part.getBytes(UTF_8), UTF_8).equals(part)) {
+        || !Values.wellFormed(part).equals(part)) {
       throw new ChunkStoreException(
           "INVALID_SCHEMA_OR_RELATION_NAME",
           "Each part of a name needs 1 to %s whole characters, unlike %s."

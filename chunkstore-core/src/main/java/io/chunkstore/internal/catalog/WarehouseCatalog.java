@@ -180,7 +180,7 @@ public final class WarehouseCatalog implements Catalog {
     if (entry.managed()) {
       edit.put(
           CatalogKeys.DROPPED + entry.id(),
-          record(entry).put("droppedAt", edit.now().toEpochMilli()));
+          record(entry).put(Custody.DROPPED_AT, edit.now().toEpochMilli()));
     }
   }
 
@@ -198,15 +198,7 @@ public final class WarehouseCatalog implements Catalog {
         .filter(other -> !other.name().equals(entry.name()))
         .forEach(other -> owners.put(other.location(), "the table " + other.name()));
     owners.forEach(
-        (location, owner) -> {
-          if (Locations.isWithin(entry.location(), location)
-              || Locations.isWithin(location, entry.location())) {
-            throw new ChunkStoreException(
-                "LOCATION_OVERLAP",
-                "The location %s of %s overlaps %s, which belongs to %s."
-                    .formatted(entry.location(), entry.name(), location, owner));
-          }
-        });
+        (location, owner) -> Overlaps.check(entry.location(), entry.name(), location, owner));
   }
 
   static String key(TableName name) {

@@ -1,9 +1,9 @@
 package io.chunkstore.internal.copy;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.CopyResult;
-import io.chunkstore.Row;
 import io.chunkstore.WriteResult;
 import io.chunkstore.internal.assign.Projection;
 import io.chunkstore.internal.assign.SchemaFit;
@@ -25,6 +25,7 @@ import io.chunkstore.internal.ops.StagedRows;
 import io.chunkstore.internal.ops.Targets;
 import io.chunkstore.internal.query.Relation;
 import io.chunkstore.internal.session.NameContext;
+import io.chunkstore.internal.session.Results;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.txn.DryRuns;
 import io.chunkstore.internal.txn.Transaction;
@@ -32,30 +33,15 @@ import io.chunkstore.internal.txn.Transactions;
 import io.chunkstore.internal.txn.WriteOptions;
 import io.chunkstore.internal.types.Types;
 import io.chunkstore.internal.write.RowRules;
-import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One COPY INTO, from SQL or from the fluent API. */
 public final class CopyInto {
   private static final int PREVIEW_ROWS = 50;
-  private static final StructType RESULT =
-      new StructType(
-          Stream.of(
-                  "num_affected_rows",
-                  "num_inserted_rows",
-                  "num_skipped_corrupt_files",
-                  "num_loaded_files",
-                  "num_skipped_files",
-                  "num_skipped_modified_files",
-                  "num_dead_letters")
-              .map(name -> new StructField(name, LongType.LONG, true))
-              .toList());
 
   private final Session session;
   private final Table table;
@@ -112,16 +98,22 @@ public final class CopyInto {
       return copy.validate(statement.validateRows());
     }
     CopyResult result = copy.execute();
-    Row counts =
-        Row.of(
+    return Results.ofCounts(
+        ImmutableMap.of(
+            "num_affected_rows",
             result.inserted(),
+            "num_inserted_rows",
             result.inserted(),
+            "num_skipped_corrupt_files",
             0L,
+            "num_loaded_files",
             result.loadedFiles(),
+            "num_skipped_files",
             result.skippedFiles(),
+            "num_skipped_modified_files",
             result.modifiedFiles(),
-            result.deadLetters());
-    return Relation.of(RESULT, List.of(Batch.ofRows(RESULT, List.of(counts))));
+            "num_dead_letters",
+            result.deadLetters()));
   }
 
   public CopyResult execute() {

@@ -61,7 +61,7 @@ public final class LoadPlanner {
       new ColumnMatch(listed).refuseRepeats();
       return listed;
     }
-    return FileSchemas.keep(table, name -> !(byPosition && isComputed(table.get(name))));
+    return FileSchemas.keep(table, name -> !(byPosition && Columns.isComputed(table.get(name))));
   }
 
   private TracedRelation direct(List<SourceFile> files, StructType table, StructType known) {
@@ -107,10 +107,6 @@ public final class LoadPlanner {
   }
 
   private static boolean hasOwnValue(StructField field) {
-    return isComputed(field) || Columns.text(field, Columns.DEFAULT) != null;
-  }
-
-  private static boolean isComputed(StructField field) {
-    return Columns.isIdentity(field) || Columns.isGenerated(field);
+    return Columns.isComputed(field) || Columns.text(field, Columns.DEFAULT) != null;
   }
 }

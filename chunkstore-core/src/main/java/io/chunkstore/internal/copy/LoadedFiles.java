@@ -9,6 +9,7 @@ import io.chunkstore.internal.json.Fields;
 import io.chunkstore.internal.json.Json;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.table.Features;
+import io.chunkstore.internal.table.StoredFormats;
 import io.chunkstore.internal.txn.Transaction;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -103,11 +104,8 @@ public final class LoadedFiles {
         throw new IllegalArgumentException("it is missing");
       }
       Fields fields = Json.parse(domain.configuration());
-      if (fields.number("version") != FORMAT_VERSION) {
-        throw ChunkStoreException.unsupported(
-            "The record of the files loaded into %s is in format %s. Use a newer chunkstore."
-                .formatted(txn.table().name(), fields.number("version")));
-      }
+      StoredFormats.checkVersion(
+          fields, FORMAT_VERSION, "The record of the files loaded into " + txn.table().name());
       byte[] entries = Base64.getDecoder().decode(fields.string("files"));
       if (entries.length % ENTRY_BYTES != 0) {
         throw new IllegalArgumentException("it is cut short");

@@ -7,6 +7,7 @@ import io.chunkstore.internal.ast.SelectItem;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.expr.Binder;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.Expressions;
 import io.chunkstore.internal.expr.Scope;
 import io.chunkstore.internal.query.Planner;
 import io.chunkstore.internal.types.Names;
@@ -59,13 +60,11 @@ final class SelectList {
   }
 
   BitSet columnsRead() {
-    BitSet columns = new BitSet();
-    values.forEach(value -> columns.or(value.columns()));
-    return columns;
+    return Expressions.columns(values);
   }
 
   Batch apply(Batch rows) {
-    return Batch.of(rows.size(), values.stream().map(value -> value.evaluate(rows)).toList());
+    return Expressions.evaluate(values, rows);
   }
 
   private static List<String> expand(Expr.Star star, StructType columns) {
@@ -80,12 +79,8 @@ final class SelectList {
   }
 
   private static String nameOf(Expr value) {
-    if (value instanceof Expr.Name name) {
-      return name.parts().get(name.parts().size() - 1);
-    }
-    if (value instanceof Expr.Cast cast) {
-      return nameOf(cast.value());
-    }
-    return value instanceof Expr.Field field ? field.name() : Exprs.sql(value);
+    return value instanceof Expr.Cast cast
+        ? nameOf(cast.value())
+        : Exprs.ownName(value).orElseGet(() -> Exprs.sql(value));
   }
 }

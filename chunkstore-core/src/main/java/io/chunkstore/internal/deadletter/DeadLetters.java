@@ -28,6 +28,7 @@ import io.chunkstore.internal.spill.BatchBuffer;
 import io.chunkstore.internal.txn.Transaction;
 import io.chunkstore.internal.txn.WriteOptions;
 import io.chunkstore.internal.types.Types;
+import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
@@ -157,7 +158,7 @@ public final class DeadLetters implements BadRowSink, AutoCloseable {
     byte[] record = origin.record().get();
     boolean text = Utf8.isWellFormed(record);
     // A message may cut a value short in the middle of a surrogate pair.
-    String reason = new String(row.problem().detail().getBytes(UTF_8), UTF_8);
+    String reason = Values.wellFormed(row.problem().detail());
     recentBytes +=
         recent.add(
             Row.of(

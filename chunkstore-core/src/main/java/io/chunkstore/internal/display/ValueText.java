@@ -1,17 +1,9 @@
 package io.chunkstore.internal.display;
 
 import com.google.common.primitives.Floats;
-import io.chunkstore.Row;
-import io.chunkstore.internal.types.Values;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import io.chunkstore.internal.expr.SqlText;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells values as Spark's {@code show()} does. */
@@ -28,30 +20,10 @@ final class ValueText {
     if (value instanceof float[] floats) {
       return of(Floats.asList(floats), abbreviate);
     }
-    if (value instanceof List<?> list) {
-      return abbreviate && isVector(list)
-          ? "[" + list.size() + " floats: " + list.get(0) + ", " + list.get(1) + ", ...]"
-          : list.stream()
-              .map(item -> of(item, abbreviate))
-              .collect(Collectors.joining(", ", "[", "]"));
+    if (abbreviate && value instanceof List<?> list && isVector(list)) {
+      return "[" + list.size() + " floats: " + list.get(0) + ", " + list.get(1) + ", ...]";
     }
-    if (value instanceof Map<?, ?> map) {
-      return map.entrySet().stream()
-          .map(entry -> of(entry.getKey(), abbreviate) + " -> " + of(entry.getValue(), abbreviate))
-          .collect(Collectors.joining(", ", "{", "}"));
-    }
-    if (value instanceof Row row) {
-      return IntStream.range(0, row.size())
-          .mapToObj(i -> of(row.get(i), abbreviate))
-          .collect(Collectors.joining(", ", "{", "}"));
-    }
-    if (value instanceof Instant instant) {
-      return of(LocalDateTime.ofInstant(instant, ZoneOffset.UTC), abbreviate);
-    }
-    if (value instanceof LocalDateTime time) {
-      return time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time);
-    }
-    return Values.text(value);
+    return SqlText.of(value, part -> of(part, abbreviate));
   }
 
   private static boolean isVector(List<?> list) {

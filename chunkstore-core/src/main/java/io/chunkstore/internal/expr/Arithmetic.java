@@ -126,8 +126,7 @@ final class Arithmetic {
   }
 
   private static long fit(long value, Kind kind, Cursor row) {
-    if ((kind == Kind.BYTE && value != (byte) value)
-        || (kind == Kind.SHORT && value != (short) value)) {
+    if ((kind == Kind.BYTE || kind == Kind.SHORT) && !kind.holds(value)) {
       throw row.error(
           "BINARY_ARITHMETIC_OVERFLOW", "the result does not fit its type. Cast an operand to INT");
     }

@@ -8,6 +8,7 @@ import static io.delta.kernel.types.StringType.STRING;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.chunkstore.Row;
+import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.data.ArrayVector;
 import io.chunkstore.internal.data.LongVector;
 import io.chunkstore.internal.data.MapVector;
@@ -335,8 +336,8 @@ final class ArrayFunctions {
     List<StructField> fields = new ArrayList<>();
     for (int i = 0; i < call.size(); i++) {
       arrays.add(call.array(i));
-      fields.add(
-          new StructField(MapFunctions.fieldName(call, i, "" + i), call.elementType(i), true));
+      String name = Exprs.ownName(call.written(i)).orElse("" + i);
+      fields.add(new StructField(name, call.elementType(i), true));
     }
     return new Signature(call.name(), arrays)
         .gives(

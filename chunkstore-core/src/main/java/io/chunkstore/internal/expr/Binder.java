@@ -167,10 +167,7 @@ public final class Binder {
     for (int i = variables.size() - 1; i >= 0; i--) {
       if (variables.get(i).getName().equalsIgnoreCase(parts.get(0))) {
         Expression value = new ColumnRef(scope.width() + i, variables.get(i).getDataType(), true);
-        for (String name : parts.subList(1, parts.size())) {
-          value = Containers.field(value, name);
-        }
-        return value;
+        return Containers.field(value, parts.subList(1, parts.size()));
       }
     }
     return null;

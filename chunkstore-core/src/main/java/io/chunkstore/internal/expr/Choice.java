@@ -44,7 +44,10 @@ record Choice(DataType type, List<Expression> conditions, List<Expression> resul
     int[] open = Vectors.range(0, input.size());
     int offset = 0;
     for (int branch = 0; branch < results.size() && open.length > 0; branch++) {
-      int[] rows = branch < conditions.size() ? passing(conditions.get(branch), input, open) : open;
+      int[] rows =
+          branch < conditions.size()
+              ? Selections.passing(conditions.get(branch), input, open)
+              : open;
       if (rows.length == 0) {
         continue;
       }
@@ -60,11 +63,5 @@ record Choice(DataType type, List<Expression> conditions, List<Expression> resul
       open = Arrays.stream(open).filter(row -> picks[row] < 0).toArray();
     }
     return parts.isEmpty() ? Vectors.nulls(type, input.size()) : Vectors.concat(parts).take(picks);
-  }
-
-  private static int[] passing(Expression condition, Batch input, int[] rows) {
-    int[] passed = condition.trueRows(Selections.keep(condition, input, rows));
-    Arrays.setAll(passed, i -> rows[passed[i]]);
-    return passed;
   }
 }

@@ -125,7 +125,7 @@ public final class Coercion {
     }
   }
 
-  static void requireOrdered(String function, DataType type) {
+  public static void requireOrdered(String function, DataType type) {
     if (type.isNested() && Types.contains(type, MapType.class::isInstance)) {
       throw new ChunkStoreException(
           "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",

@@ -4,12 +4,11 @@ import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.LongVector;
 import io.chunkstore.internal.data.Vector;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.List;
 
 /** A comparison of two values of one type. */
-record Comparison(Operator operator, Expression left, Expression right) implements Expression {
+record Comparison(Operator operator, Expression left, Expression right)
+    implements BooleanExpression {
   /** Each operator, by the outcomes that make it true. */
   enum Operator {
     EQUAL(false, true, false),
@@ -33,11 +32,6 @@ record Comparison(Operator operator, Expression left, Expression right) implemen
     boolean holds(int order) {
       return order < 0 ? whenLess : order == 0 ? whenEqual : whenGreater;
     }
-  }
-
-  @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
   }
 
   @Override

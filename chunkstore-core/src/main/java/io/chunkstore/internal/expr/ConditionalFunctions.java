@@ -5,7 +5,6 @@ import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.types.Kind;
-import io.chunkstore.internal.types.Names;
 import io.chunkstore.internal.types.Types;
 import io.chunkstore.internal.types.Values;
 import io.chunkstore.internal.types.VoidType;
@@ -19,16 +18,13 @@ import io.delta.kernel.types.DoubleType;
 import io.delta.kernel.types.FloatType;
 import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.ShortType;
 import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -146,20 +142,7 @@ final class ConditionalFunctions {
 
   @SqlFunction("typeof")
   static Expression typeOf(Arguments call) {
-    return Constant.of(StringType.STRING, typeName(call.count(1).type(0)));
-  }
-
-  private static String typeName(DataType type) {
-    if (type instanceof StructType struct) {
-      return struct.fields().stream()
-          .map(field -> field.getName() + ":" + typeName(field.getDataType()))
-          .collect(Collectors.joining(",", "struct<", ">"));
-    }
-    return type.isNested()
-        ? Types.children(type).stream()
-            .map(ConditionalFunctions::typeName)
-            .collect(Collectors.joining(",", type instanceof MapType ? "map<" : "array<", ">"))
-        : Names.lower(Types.sql(type));
+    return Constant.of(StringType.STRING, Types.catalogString(call.count(1).type(0), name -> name));
   }
 
   @SqlFunction({

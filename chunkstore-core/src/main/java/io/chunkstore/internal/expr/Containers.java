@@ -39,6 +39,15 @@ final class Containers {
     throw notAContainer(type);
   }
 
+  /** {@code container.a.b}, for any number of names. */
+  static Expression field(Expression container, List<String> names) {
+    Expression value = container;
+    for (String name : names) {
+      value = field(value, name);
+    }
+    return value;
+  }
+
   static ChunkStoreException notAContainer(DataType type) {
     return new ChunkStoreException(
         "INVALID_EXTRACT_BASE_FIELD_TYPE",

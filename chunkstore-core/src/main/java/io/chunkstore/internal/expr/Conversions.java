@@ -134,8 +134,8 @@ final class Conversions {
     String text = SqlText.trim(raw);
     return switch (Kind.of(type)) {
       case BOOLEAN -> SqlText.parseBoolean(text);
-      case FLOAT -> Float.parseFloat(SqlText.javaFloatSyntax(text));
-      case DOUBLE -> Double.parseDouble(SqlText.javaFloatSyntax(text));
+      case FLOAT -> SqlText.parseFloat(text);
+      case DOUBLE -> SqlText.parseDouble(text);
       case DECIMAL -> Decimals.fit(SqlText.parseDecimal(text), (DecimalType) type);
       case DATE -> TemporalText.parseDate(text);
       case TIMESTAMP -> TemporalText.parseTimestamp(text);
@@ -197,14 +197,7 @@ final class Conversions {
 
   /** The value, if it fits a whole-number type; else an ArithmeticException. */
   static long narrow(long value, Kind kind) {
-    long narrowed =
-        switch (kind) {
-          case BYTE -> (byte) value;
-          case SHORT -> (short) value;
-          case INT, DATE -> (int) value;
-          default -> value;
-        };
-    if (narrowed != value) {
+    if (!kind.holds(value)) {
       throw new ArithmeticException();
     }
     return value;

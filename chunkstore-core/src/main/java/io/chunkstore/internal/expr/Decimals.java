@@ -11,7 +11,7 @@ import io.delta.kernel.types.DecimalType;
 import java.math.BigDecimal;
 
 /** Spark's rules for the precision and scale of decimals. */
-final class Decimals {
+public final class Decimals {
   static final int MIN_ADJUSTED_SCALE = 6;
   static final String OUT_OF_RANGE = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION";
 
@@ -28,7 +28,7 @@ final class Decimals {
     };
   }
 
-  static int wholeDigits(DecimalType type) {
+  public static int wholeDigits(DecimalType type) {
     return type.getPrecision() - type.getScale();
   }
 
@@ -47,7 +47,7 @@ final class Decimals {
             MAX_PRECISION, Math.max(MAX_PRECISION - whole, Math.min(scale, MIN_ADJUSTED_SCALE)));
   }
 
-  static DecimalType bounded(int precision, int scale) {
+  public static DecimalType bounded(int precision, int scale) {
     return new DecimalType(Math.min(precision, MAX_PRECISION), Math.min(scale, MAX_PRECISION));
   }
 

@@ -19,6 +19,11 @@ public interface Expression {
     return evaluate(Batch.of(1, List.of()));
   }
 
+  /** The results of an expression that reads only the first column, given that column. */
+  default Vector evaluateOn(Vector column) {
+    return evaluate(Batch.of(column.size(), List.of(column)));
+  }
+
   List<Expression> children();
 
   /** False only if the result is never NULL. */
@@ -38,11 +43,7 @@ public interface Expression {
 
   /** The input positions that are read, in a set that the caller may change. */
   default BitSet columns() {
-    BitSet columns = new BitSet();
-    for (Expression child : children()) {
-      columns.or(child.columns());
-    }
-    return columns;
+    return Expressions.columns(children());
   }
 
   /** The rows for which a condition is true, in ascending order. */

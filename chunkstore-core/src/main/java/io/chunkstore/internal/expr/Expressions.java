@@ -9,11 +9,12 @@ import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Builds and rebuilds nested values. */
+/** Builds and rebuilds nested values, and works on lists of expressions. */
 public final class Expressions {
   private Expressions() {}
 
@@ -48,7 +49,7 @@ public final class Expressions {
         List.of(array),
         arguments -> {
           ArrayVector arrays = (ArrayVector) arguments.column(0);
-          Vector elements = apply(body, arrays.elements());
+          Vector elements = body.evaluateOn(arrays.elements());
           return new ArrayVector(type, arrays.size(), arrays.nulls(), arrays.offsets(), elements);
         },
         false,
@@ -74,15 +75,29 @@ public final class Expressions {
                   maps.size(),
                   maps.nulls(),
                   maps.offsets(),
-                  apply(keyBody, maps.keys()),
-                  apply(valueBody, maps.values()));
+                  keyBody.evaluateOn(maps.keys()),
+                  valueBody.evaluateOn(maps.values()));
           return keyBody instanceof ColumnRef ? changed : Containers.checkKeys(changed);
         },
         false,
         keyBody.deterministic() && valueBody.deterministic());
   }
 
-  private static Vector apply(Expression body, Vector values) {
-    return body.evaluate(Batch.of(values.size(), List.of(values)));
+  /** A column for each of the expressions. */
+  public static Batch evaluate(List<Expression> expressions, Batch input) {
+    List<Vector> values = new ArrayList<>();
+    for (Expression expression : expressions) {
+      values.add(expression.evaluate(input));
+    }
+    return Batch.of(input.size(), values);
+  }
+
+  /** The input positions that any of the expressions reads, in a set that the caller may change. */
+  public static BitSet columns(List<Expression> expressions) {
+    BitSet columns = new BitSet();
+    for (Expression expression : expressions) {
+      columns.or(expression.columns());
+    }
+    return columns;
   }
 }

@@ -6,13 +6,11 @@ import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.Hashes;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** IN over constants of the value's own type, as a hash lookup. */
-final class InSet implements Expression {
+final class InSet implements BooleanExpression {
   /** A condition seen as {@code value IN (candidates)}. */
   record Parts(Expression value, Vector candidates) {}
 
@@ -106,11 +104,6 @@ final class InSet implements Expression {
       slot = (slot + 1) & mask;
     }
     return slot;
-  }
-
-  @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
   }
 
   @Override

@@ -3,16 +3,10 @@ package io.chunkstore.internal.expr;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.Vector;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.List;
 
 /** IS NULL. */
-record IsNull(Expression value) implements Expression {
-  @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
-  }
+record IsNull(Expression value) implements BooleanExpression {
 
   @Override
   public List<Expression> children() {

@@ -16,6 +16,7 @@ import io.chunkstore.Row;
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.types.TemporalText;
 import io.chunkstore.internal.types.Types;
+import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;
@@ -131,7 +132,7 @@ final class JsonFunctions {
               if (found == null || found.isMissingNode()) {
                 return null;
               }
-              return SqlText.wellFormed(
+              return Values.wellFormed(
                   found.isTextual() && !path.contains("[*]")
                       ? found.textValue()
                       : found.toString());

@@ -52,7 +52,7 @@ final class JsonValues {
     Kind kind = Kind.of(type);
     List<DataType> inner = Types.children(type);
     return switch (kind) {
-      case STRING -> SqlText.wellFormed(node.isTextual() ? node.textValue() : node.toString());
+      case STRING -> Values.wellFormed(node.isTextual() ? node.textValue() : node.toString());
       case BOOLEAN -> require(node.isBoolean(), node).booleanValue();
       case BYTE, SHORT, INT, LONG ->
           Conversions.narrow(
@@ -79,7 +79,7 @@ final class JsonValues {
         require(node.isObject(), node)
             .fieldNames()
             .forEachRemaining(
-                key -> map.put(SqlText.wellFormed(key), read(node.path(key), inner.get(1))));
+                key -> map.put(Values.wellFormed(key), read(node.path(key), inner.get(1))));
         yield map;
       }
       case STRUCT -> {

@@ -5,7 +5,6 @@ import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
 import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,7 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** AND or OR of any number of terms. A term is evaluated only for the rows still undecided. */
-record Junction(boolean isAnd, List<Expression> children) implements Expression {
+record Junction(boolean isAnd, List<Expression> children) implements BooleanExpression {
   /** Joins conditions, flattening nested junctions and turning ORed equalities into IN. */
   static Expression of(boolean isAnd, List<Expression> terms) {
     List<Expression> flat = new ArrayList<>();
@@ -58,11 +57,6 @@ record Junction(boolean isAnd, List<Expression> children) implements Expression 
   }
 
   @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
-  }
-
-  @Override
   public boolean nullable() {
     return children.stream().anyMatch(Expression::nullable);
   }
@@ -96,16 +90,11 @@ record Junction(boolean isAnd, List<Expression> children) implements Expression 
   @Override
   public int[] trueRows(Batch input) {
     if (!isAnd) {
-      return Expression.super.trueRows(input);
+      return BooleanExpression.super.trueRows(input);
     }
     int[] rows = children.get(0).trueRows(input);
     for (int term = 1; term < children.size() && rows.length > 0; term++) {
-      Expression condition = children.get(term);
-      int[] passed = condition.trueRows(Selections.keep(condition, input, rows));
-      for (int i = 0; i < passed.length; i++) {
-        passed[i] = rows[passed[i]];
-      }
-      rows = passed;
+      rows = Selections.passing(children.get(term), input, rows);
     }
     return rows;
   }

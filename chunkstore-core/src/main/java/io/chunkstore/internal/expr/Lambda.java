@@ -12,7 +12,7 @@ record Lambda(int firstParameter, Expression body) implements Expression {
    * The results for some values of the parameters, each belonging to the given row of the input.
    */
   Vector apply(Batch input, int[] owners, Vector... parameters) {
-    Batch captured = Selections.take(input, columns(), owners).columnRange(0, firstParameter);
+    Batch captured = input.only(columns()).take(owners).columnRange(0, firstParameter);
     return evaluate(captured.beside(Batch.of(owners.length, List.of(parameters))));
   }
 

@@ -17,8 +17,6 @@ import io.chunkstore.internal.types.VoidType;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;
-import io.delta.kernel.types.StructField;
-import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -95,9 +93,9 @@ final class LambdaFunctions {
 
   @SqlFunction({"aggregate", "reduce"})
   static Expression aggregate(Arguments call) {
-    DataType type = nullable(call.count(3, 4).type(1));
+    DataType type = Types.nullable(call.count(3, 4).type(1));
     Lambda written = call.lambda(2, 2, type, call.elementType(0));
-    if (!nullable(written.type()).equivalent(type) && !(written.type() instanceof VoidType)) {
+    if (!Types.nullable(written.type()).equivalent(type) && !(written.type() instanceof VoidType)) {
       throw call.error(
           "UNEXPECTED_INPUT_TYPE",
           "the lambda gives %s, so the start must be cast to that"
@@ -115,20 +113,6 @@ final class LambdaFunctions {
           Vector totals = fold(merge, input, arrays, rows, values.get(1).take(rows));
           return Selections.scatter(finish.apply(input, rows, totals), rows, arrays.size());
         });
-  }
-
-  private static DataType nullable(DataType type) {
-    DataType inner = Types.mapChildren(type, LambdaFunctions::nullable);
-    if (inner instanceof StructType struct) {
-      return new StructType(
-          struct.fields().stream()
-              .map(field -> new StructField(field.getName(), field.getDataType(), true))
-              .toList());
-    }
-    if (inner instanceof MapType map) {
-      return new MapType(map.getKeyType(), map.getValueType(), true);
-    }
-    return inner instanceof ArrayType array ? new ArrayType(array.getElementType(), true) : inner;
   }
 
   /** The final accumulator of each of the rows. A row leaves the loop when its array ends. */

@@ -4,7 +4,7 @@ import static io.delta.kernel.types.BooleanType.BOOLEAN;
 import static io.delta.kernel.types.StringType.STRING;
 
 import io.chunkstore.ChunkStoreException;
-import io.chunkstore.internal.ast.Expr;
+import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.data.ArrayVector;
 import io.chunkstore.internal.data.MapVector;
 import io.chunkstore.internal.data.StructVector;
@@ -28,19 +28,10 @@ final class MapFunctions {
   @SqlFunction("struct")
   static Expression struct(Arguments call) {
     return struct(
-        IntStream.range(0, call.size()).mapToObj(i -> fieldName(call, i, "col" + (i + 1))).toList(),
+        IntStream.range(0, call.size())
+            .mapToObj(i -> Exprs.ownName(call.written(i)).orElse("col" + (i + 1)))
+            .toList(),
         call.all());
-  }
-
-  /** The name of the column or field that an argument is, if it is one. */
-  static String fieldName(Arguments call, int index, String otherwise) {
-    if (call.written(index) instanceof Expr.Name name) {
-      return name.parts().get(name.parts().size() - 1);
-    }
-    if (call.written(index) instanceof Expr.Column column) {
-      return column.name();
-    }
-    return call.written(index) instanceof Expr.Field field ? field.name() : otherwise;
   }
 
   @SqlFunction("named_struct")

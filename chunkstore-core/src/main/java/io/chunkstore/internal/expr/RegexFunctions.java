@@ -4,6 +4,7 @@ import static io.delta.kernel.types.BooleanType.BOOLEAN;
 import static io.delta.kernel.types.IntegerType.INTEGER;
 import static io.delta.kernel.types.StringType.STRING;
 
+import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.MapType;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ final class RegexFunctions {
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw row.error("INVALID_REGEXP_REPLACE", "the replacement is invalid: " + e.getMessage());
     }
-    return SqlText.wellFormed(matcher.appendTail(result).toString());
+    return Values.wellFormed(matcher.appendTail(result).toString());
   }
 
   @SqlFunction("split")
@@ -123,7 +124,7 @@ final class RegexFunctions {
     String text = row.string(0);
     int limit = row.integer(2, -1) > 0 ? row.integer(2) : -1;
     if (!row.string(1).isEmpty() || text.isEmpty()) {
-      return Arrays.stream(pattern(row, 1).split(text, limit)).map(SqlText::wellFormed).toList();
+      return Arrays.stream(pattern(row, 1).split(text, limit)).map(Values::wellFormed).toList();
     }
     List<String> characters = text.codePoints().mapToObj(Character::toString).toList();
     if (limit < 0 || limit >= characters.size()) {

@@ -87,10 +87,7 @@ public final class Scope {
       if (found >= 0) {
         StructField field = columns.get(found).field();
         Expression value = new ColumnRef(found, field.getDataType(), field.isNullable());
-        for (String name : parts.subList(prefix + 1, parts.size())) {
-          value = Containers.field(value, name);
-        }
-        return Optional.of(value);
+        return Optional.of(Containers.field(value, parts.subList(prefix + 1, parts.size())));
       }
     }
     return Optional.empty();
@@ -114,7 +111,7 @@ public final class Scope {
   private int position(List<String> prefix, String name) {
     int found = -1;
     for (int position : positions.getOrDefault(Names.lower(name), List.of())) {
-      if (endsWith(qualifier(position), prefix)) {
+      if (Names.endsWith(qualifier(position), prefix)) {
         if (found >= 0) {
           throw new ChunkStoreException(
               "AMBIGUOUS_REFERENCE",
@@ -128,15 +125,6 @@ public final class Scope {
       }
     }
     return found;
-  }
-
-  private static boolean endsWith(List<String> qualifier, List<String> suffix) {
-    int offset = qualifier.size() - suffix.size();
-    boolean matches = offset >= 0;
-    for (int i = 0; matches && i < suffix.size(); i++) {
-      matches = qualifier.get(offset + i).equalsIgnoreCase(suffix.get(i));
-    }
-    return matches;
   }
 
   private static String qualifiedName(Column column) {

@@ -4,7 +4,6 @@ import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Work on some of a batch's rows, and on the flags that mark NULL rows. */
@@ -39,16 +38,17 @@ final class Selections {
   }
 
   /** The given ascending, distinct rows of the columns that the expression reads. */
-  static Batch keep(Expression expression, Batch input, int[] rows) {
-    return rows.length == input.size() ? input : take(input, expression.columns(), rows);
+  private static Batch keep(Expression expression, Batch input, int[] rows) {
+    return rows.length == input.size() ? input : input.only(expression.columns()).take(rows);
   }
 
-  static Batch take(Batch input, BitSet columns, int[] rows) {
-    @Nullable Vector[] taken = new Vector[input.width()];
-    for (int i = columns.nextSetBit(0); i >= 0; i = columns.nextSetBit(i + 1)) {
-      taken[i] = input.column(i).take(rows);
+  /** Those of the given ascending, distinct rows for which a condition is true. */
+  static int[] passing(Expression condition, Batch input, int[] rows) {
+    int[] passed = condition.trueRows(keep(condition, input, rows));
+    for (int i = 0; i < passed.length; i++) {
+      passed[i] = rows[passed[i]];
     }
-    return new Batch(rows.length, taken);
+    return passed;
   }
 
   /** The rows in which any of the columns is NULL; null if it is known that there are none. */

@@ -6,11 +6,13 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import io.chunkstore.Row;
 import io.chunkstore.internal.types.TemporalText;
+import io.chunkstore.internal.types.Values;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,39 +25,36 @@ public final class SqlText {
   private SqlText() {}
 
   static String of(@Nullable Object value) {
-    if (value instanceof BigDecimal decimal) {
-      return decimal.toPlainString();
-    }
     if (value instanceof byte[] bytes) {
       return new String(bytes, UTF_8);
     }
+    return value == null ? "null" : of(value, SqlText::of);
+  }
+
+  /** Spells times, and puts Spark's punctuation around the parts of an array, map or struct. */
+  public static String of(@Nullable Object value, Function<@Nullable Object, String> part) {
     if (value instanceof Instant || value instanceof LocalDateTime) {
       return TemporalText.format(TemporalText.local(value));
     }
     if (value instanceof List<?> list) {
-      return list.stream().map(SqlText::of).collect(Collectors.joining(", ", "[", "]"));
+      return list.stream().map(part).collect(Collectors.joining(", ", "[", "]"));
     }
     if (value instanceof Map<?, ?> map) {
       return map.entrySet().stream()
-          .map(entry -> of(entry.getKey()) + " -> " + of(entry.getValue()))
+          .map(entry -> part.apply(entry.getKey()) + " -> " + part.apply(entry.getValue()))
           .collect(Collectors.joining(", ", "{", "}"));
     }
     if (value instanceof Row row) {
       return IntStream.range(0, row.size())
-          .mapToObj(i -> of(row.get(i)))
+          .mapToObj(i -> part.apply(row.get(i)))
           .collect(Collectors.joining(", ", "{", "}"));
     }
-    return String.valueOf(value);
+    return Values.text(value);
   }
 
   /** Drops the ASCII spaces and control characters at both ends. */
   static String trim(String text) {
     return CharMatcher.inRange('\0', ' ').or(CharMatcher.is('\177')).trimFrom(text);
-  }
-
-  /** Half of a surrogate pair, left by an empty match or a JSON escape, becomes a question mark. */
-  static String wellFormed(String text) {
-    return new String(text.getBytes(UTF_8), UTF_8);
   }
 
   public static boolean parseBoolean(String text) {
@@ -80,13 +79,26 @@ public final class SqlText {
     return new BigDecimal(text);
   }
 
-  /** Respells the infinities and NaN as Java does. */
-  static String javaFloatSyntax(String text) {
+  static float parseFloat(String text) {
+    Double special = nonFinite(text);
+    return special != null ? special.floatValue() : Float.parseFloat(text);
+  }
+
+  static double parseDouble(String text) {
+    Double special = nonFinite(text);
+    return special != null ? special : Double.parseDouble(text);
+  }
+
+  /** The infinity or NaN that the text spells; null for any other text. */
+  public static @Nullable Double nonFinite(String text) {
+    if (text.isEmpty() || text.charAt(text.length() - 1) <= '9') {
+      return null;
+    }
     return switch (Ascii.toLowerCase(text)) {
-      case "inf", "+inf", "infinity", "+infinity" -> "Infinity";
-      case "-inf", "-infinity" -> "-Infinity";
-      case "nan" -> "NaN";
-      default -> text;
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      case "nan" -> Double.NaN;
+      default -> null;
     };
   }
 }

@@ -13,7 +13,7 @@ import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BytesVector;
 import io.chunkstore.internal.data.Vector;
-import io.chunkstore.internal.data.Vectors;
+import io.chunkstore.internal.types.EditDistance;
 import io.chunkstore.internal.types.Kind;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
@@ -280,24 +280,9 @@ final class StringFunctions {
         .gives(
             INTEGER,
             row -> {
-              int distance =
-                  editDistance(
-                      row.string(0).codePoints().toArray(), row.string(1).codePoints().toArray());
+              int distance = EditDistance.between(row.string(0), row.string(1));
               return distance > row.integer(2, distance) ? -1 : distance;
             });
-  }
-
-  private static int editDistance(int[] left, int[] right) {
-    int[] costs = Vectors.range(0, right.length + 1);
-    for (int codePoint : left) {
-      int diagonal = costs[0]++;
-      for (int j = 1; j < costs.length; j++) {
-        int replace = diagonal + (codePoint == right[j - 1] ? 0 : 1);
-        diagonal = costs[j];
-        costs[j] = Math.min(replace, Math.min(costs[j], costs[j - 1]) + 1);
-      }
-    }
-    return costs[right.length];
   }
 
   @SqlFunction({"format_string", "printf"})

@@ -4,23 +4,16 @@ import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.BytesVector;
 import io.chunkstore.internal.data.Vector;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.Arrays;
 import java.util.List;
 
 /** Whether text or bytes start with, end with or contain others. It compares UTF-8 in place. */
-record TextMatch(Place place, Expression text, Expression part) implements Expression {
+record TextMatch(Place place, Expression text, Expression part) implements BooleanExpression {
   /** Where the part must be. */
   enum Place {
     START,
     END,
     ANYWHERE
-  }
-
-  @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
   }
 
   @Override

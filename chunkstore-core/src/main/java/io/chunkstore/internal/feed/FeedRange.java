@@ -105,9 +105,9 @@ public record FeedRange(
     }
     checkRecorded(table, times, range, definitions);
     Metadata metadata =
-        TableProperties.COLUMN_MAPPING.of(latest.metadata()).equals("none")
-            ? latest.metadata()
-            : definitions.lastEntry().getValue();
+        TableProperties.mapsColumns(latest.metadata())
+            ? definitions.lastEntry().getValue()
+            : latest.metadata();
     definitions.forEach((version, written) -> checkFits(version, written, metadata));
     List<Commit> commits = new ArrayList<>();
     for (List<Action> actions : log) {
@@ -156,8 +156,7 @@ public record FeedRange(
    * name.
    */
   private static void checkRemovedFilesFit(long version, Metadata before, Metadata after) {
-    if (!TableProperties.COLUMN_MAPPING.of(before).equals("none")
-        || !TableProperties.COLUMN_MAPPING.of(after).equals("none")) {
+    if (TableProperties.mapsColumns(before) || TableProperties.mapsColumns(after)) {
       FeedSchemas.checkReadable(version - 1, before.schema(), after.schema());
     }
     FeedSchemas.checkSamePartitioning(

@@ -8,7 +8,6 @@ import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.Storage;
-import io.delta.kernel.types.TimestampType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,8 +36,8 @@ public final class FileListing {
     this.refusesTables = refusesTables;
     recursive = options.flag("recursiveFileLookup", false);
     nameFilter = options.parsed("pathGlobFilter", "a glob", Globs::compile);
-    after = time(options, "modifiedAfter");
-    before = time(options, "modifiedBefore");
+    after = TextParser.timestamp(options, "modifiedAfter");
+    before = TextParser.timestamp(options, "modifiedBefore");
   }
 
   /**
@@ -206,16 +205,5 @@ public final class FileListing {
 
   private static boolean isLocal(String location) {
     return Locations.scheme(location).isEmpty();
-  }
-
-  private static @Nullable Instant time(Options options, String name) {
-    String text = options.text(name);
-    try {
-      return text == null
-          ? null
-          : (Instant) TextParser.DEFAULT.parser(TimestampType.TIMESTAMP).apply(text);
-    } catch (ChunkStoreException e) {
-      throw options.invalid(name, "a timestamp such as '2024-03-05T10:00:00Z'");
-    }
   }
 }

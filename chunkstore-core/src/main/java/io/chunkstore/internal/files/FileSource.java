@@ -18,6 +18,7 @@ import io.chunkstore.internal.formats.RowStream;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.formats.TracedRelation;
 import io.chunkstore.internal.formats.values.TextParser;
+import io.chunkstore.internal.query.MetadataColumn;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.table.PartitionValues;
 import io.chunkstore.internal.types.Names;
@@ -47,7 +48,7 @@ public final class FileSource {
   /** A column that tells of the file, which a schema may have although no file does. */
   public static final StructField METADATA =
       new StructField(
-          "_metadata",
+          MetadataColumn.NAME,
           new StructType()
               .add("file_path", StringType.STRING)
               .add("file_name", StringType.STRING)
@@ -126,8 +127,7 @@ public final class FileSource {
           new ColumnMatch(piece.getValue()).refuseRepeats();
           found = FileSchemas.mergeFields(found, piece.getValue(), reader.isText());
         } catch (ChunkStoreException e) {
-          throw new ChunkStoreException(
-              e.code(), piece.getKey().entry().location() + ": " + e.detail());
+          throw BadRow.inFile(piece.getKey().entry().location(), e);
         }
       }
     }

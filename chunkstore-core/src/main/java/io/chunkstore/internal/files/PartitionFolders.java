@@ -1,5 +1,6 @@
 package io.chunkstore.internal.files;
 
+import static io.chunkstore.internal.table.PartitionValues.NULL_IN_FOLDER_NAME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.chunkstore.internal.data.Vector;
@@ -10,7 +11,6 @@ import java.util.Map;
 
 /** Folders named {@code column=value}, as Hive and Spark spell them. */
 final class PartitionFolders {
-  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final com.google.common.escape.Escaper ESCAPER =
       new com.google.common.net.PercentEscaper("-_. ", false);
 
@@ -19,7 +19,9 @@ final class PartitionFolders {
   /** Unlike a table's folder names, these are the only record of a value, and are never cut. */
   static String name(String column, Vector values, int row) {
     String value = PartitionValues.format(values, row);
-    return ESCAPER.escape(column) + "=" + (value == null ? NULL : ESCAPER.escape(value));
+    return ESCAPER.escape(column)
+        + "="
+        + (value == null ? NULL_IN_FOLDER_NAME : ESCAPER.escape(value));
   }
 
   static boolean isOne(String folder) {
@@ -33,7 +35,7 @@ final class PartitionFolders {
         String value = folder.substring(folder.indexOf('=') + 1);
         values.put(
             unescape(folder.substring(0, folder.indexOf('='))),
-            value.equals(NULL) ? "" : unescape(value));
+            value.equals(NULL_IN_FOLDER_NAME) ? "" : unescape(value));
       }
     }
     return values;

@@ -25,6 +25,11 @@ public record BadRow(Origin origin, ChunkStoreException problem) {
         problem.getCause());
   }
 
+  /** A problem with a file's columns, under the file's name. */
+  public static ChunkStoreException inFile(String file, ChunkStoreException problem) {
+    return new ChunkStoreException(problem.code(), file + ": " + problem.detail());
+  }
+
   /** A problem with a whole file, which no dead-letter table takes. */
   public static ChunkStoreException unreadable(String file, String format, Exception cause) {
     return new ChunkStoreException(

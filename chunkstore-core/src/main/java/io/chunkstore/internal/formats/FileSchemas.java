@@ -3,6 +3,7 @@ package io.chunkstore.internal.formats;
 import static io.chunkstore.internal.types.DecimalLimits.MAX_PRECISION;
 
 import io.chunkstore.ChunkStoreException;
+import io.chunkstore.internal.expr.Decimals;
 import io.chunkstore.internal.types.BoundedStringType;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Types;
@@ -138,23 +139,13 @@ public final class FileSchemas {
 
   /** The same columns with NULL allowed everywhere, no metadata, and a string for void. */
   public static StructType relax(StructType schema) {
-    return (StructType) relaxType(schema);
-  }
-
-  private static DataType relaxType(DataType type) {
-    if (type instanceof StructType struct) {
-      return new StructType(
-          struct.fields().stream()
-              .map(field -> new StructField(field.getName(), relaxType(field.getDataType()), true))
-              .toList());
-    }
-    if (type instanceof ArrayType array) {
-      return new ArrayType(relaxType(array.getElementType()), true);
-    }
-    if (type instanceof MapType map) {
-      return new MapType(relaxType(map.getKeyType()), relaxType(map.getValueType()), true);
-    }
-    return type instanceof VoidType || type instanceof BoundedStringType ? StringType.STRING : type;
+    return (StructType)
+        Types.mapLeaves(
+            Types.nullable(schema),
+            leaf ->
+                leaf instanceof VoidType || leaf instanceof BoundedStringType
+                    ? StringType.STRING
+                    : leaf);
   }
 
   public static StructType keep(StructType schema, Predicate<String> name) {
@@ -167,6 +158,6 @@ public final class FileSchemas {
   }
 
   private static int wholeDigits(DataType exact) {
-    return decimal(exact).getPrecision() - decimal(exact).getScale();
+    return Decimals.wholeDigits(decimal(exact));
   }
 }

@@ -11,6 +11,7 @@ import io.chunkstore.internal.actions.DeletionVector;
 import io.chunkstore.internal.actions.LogPaths;
 import io.chunkstore.internal.actions.Metadata;
 import io.chunkstore.internal.actions.Protocol;
+import io.chunkstore.internal.catalog.Overlaps;
 import io.chunkstore.internal.engine.Table;
 import io.chunkstore.internal.kernel.KernelRules;
 import io.chunkstore.internal.log.Snapshot;
@@ -20,7 +21,6 @@ import io.chunkstore.internal.query.Relation;
 import io.chunkstore.internal.scan.DeletionVectors;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableCreator;
-import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.table.Features;
 import io.chunkstore.internal.table.MetadataRules;
 import io.chunkstore.internal.table.TableProperties;
@@ -55,7 +55,7 @@ public record Clone(
           TableProperties.ROW_VERSION_COLUMN.key(),
           TableProperties.IN_COMMIT_FROM_VERSION.key(),
           TableProperties.IN_COMMIT_FROM_TIME.key(),
-          "io.unitycatalog.tableId");
+          TableProperties.UNITY_TABLE_ID);
 
   /** Returns Spark's row of counts. */
   @CanIgnoreReturnValue
@@ -212,13 +212,7 @@ public record Clone(
               + target.name()
               + " cannot be a clone of itself. To go back to a version, use RESTORE.");
     }
-    if (Locations.isWithin(target.location(), source.location())
-        || Locations.isWithin(source.location(), target.location())) {
-      throw new ChunkStoreException(
-          "LOCATION_OVERLAP",
-          "The location %s of the clone overlaps %s, which belongs to %s."
-              .formatted(target.location(), source.location(), source.name()));
-    }
+    Overlaps.check(target.location(), "the clone", source.location(), source.name());
     if (target.log().isCatalogManaged()) {
       throw ChunkStoreException.unsupported(
           "CLONE cannot write "

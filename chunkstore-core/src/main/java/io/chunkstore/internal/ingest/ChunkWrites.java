@@ -132,7 +132,7 @@ public final class ChunkWrites {
   private static Consumer<Batch> documentCheck(ChunkColumns columns, SourceFit fit, Vector uris) {
     Expression document = fit.valueOf(columns.document());
     Expression uri = fit.storedAs(columns.document(), new ColumnRef(0, StringType.STRING, false));
-    Expression named = Conditions.in(document, uri.evaluate(Batch.of(uris.size(), List.of(uris))));
+    Expression named = Conditions.in(document, uri.evaluateOn(uris));
     return joined -> {
       int[] inside = named.trueRows(joined);
       if (inside.length < joined.size()) {

@@ -3,7 +3,6 @@ package io.chunkstore.internal.ingest;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Passage;
 import io.chunkstore.SourceDocument;
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.expr.Casts;
@@ -19,7 +18,6 @@ import io.delta.kernel.types.StructType;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -69,9 +67,7 @@ final class PassageColumns {
       reserved.set(columns.vector(vectorColumn).position());
     }
     IntStream.range(0, schema.length())
-        .filter(
-            column ->
-                Columns.isGenerated(schema.at(column)) || Columns.isIdentity(schema.at(column)))
+        .filter(column -> Columns.isComputed(schema.at(column)))
         .forEach(reserved::set);
     position = optional(POSITION, type -> Kind.of(type).isNumeric());
     metadata =
@@ -183,7 +179,7 @@ final class PassageColumns {
           value instanceof String
               ? Casts.store(
                       Constant.of(StringType.STRING, value), field.getDataType(), field.getName())
-                  .evaluate(Batch.of(1, List.of()))
+                  .evaluateOnce()
               : Vectors.single(field.getDataType(), value);
       return Objects.requireNonNullElse(converted.get(0), NULL);
     } catch (ChunkStoreException e) {

@@ -9,13 +9,12 @@ import io.chunkstore.internal.data.BytesVector;
 import io.chunkstore.internal.data.FloatVector;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.VectorBuilder;
+import io.chunkstore.internal.expr.BooleanExpression;
 import io.chunkstore.internal.expr.Casts;
 import io.chunkstore.internal.expr.ColumnRef;
 import io.chunkstore.internal.expr.Expression;
 import io.chunkstore.internal.txn.Transaction;
 import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.FloatType;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -128,8 +127,7 @@ final class VectorFill {
     }
     Expression stored =
         Casts.store(new ColumnRef(0, FLOATS, false), vector.type(), embeddings.column());
-    return rows.withColumn(
-        vector.position(), stored.evaluate(Batch.of(rows.size(), List.of(builder.build()))));
+    return rows.withColumn(vector.position(), stored.evaluateOn(builder.build()));
   }
 
   /** The length of some vector in the table, or 0 if it has none. */
@@ -148,11 +146,7 @@ final class VectorFill {
   }
 
   /** Lets a scan fetch vectors only for the texts that the run has asked for. */
-  private record IsNumbered(Expression text, TextNumbers numbers) implements Expression {
-    @Override
-    public DataType type() {
-      return BooleanType.BOOLEAN;
-    }
+  private record IsNumbered(Expression text, TextNumbers numbers) implements BooleanExpression {
 
     @Override
     public Vector evaluate(Batch input) {

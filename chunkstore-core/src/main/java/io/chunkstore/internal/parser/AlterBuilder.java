@@ -80,7 +80,7 @@ final class AlterBuilder {
     List<String> path = Identifiers.path(column.path());
     ColumnBuilder builder = new ColumnBuilder(expressions);
     ColumnDefinition definition =
-        builder.column(path.get(path.size() - 1), column.type(), column.columnOption());
+        builder.column(Names.last(path), column.type(), column.columnOption());
     if (!builder.constraints().isEmpty()) {
       throw ChunkStoreException.unsupported(
           "The new column "

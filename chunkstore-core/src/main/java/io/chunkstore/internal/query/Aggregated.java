@@ -5,6 +5,7 @@ import io.chunkstore.internal.data.BatchStream;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.exec.Resources;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.Expressions;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StructType;
 import java.util.BitSet;
@@ -27,15 +28,15 @@ record Aggregated(
     }
     BitSet used = new BitSet();
     aggregates.forEach(aggregate -> used.or(aggregate.columns()));
-    BitSet read = (BitSet) used.clone();
-    keys.forEach(key -> read.or(key.columns()));
+    BitSet read = Expressions.columns(keys);
+    read.or(used);
     // The keys travel with the rows, so that a row which is put off keeps even a random key.
     return new Grouper(this, 0)
         .group(
             () ->
                 input
                     .open(read)
-                    .map(batch -> Batches.only(batch, used).beside(Batches.evaluate(keys, batch))));
+                    .map(batch -> batch.only(used).beside(Expressions.evaluate(keys, batch))));
   }
 
   private BatchStream countRows() {

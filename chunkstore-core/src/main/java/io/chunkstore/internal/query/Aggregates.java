@@ -1,6 +1,5 @@
 package io.chunkstore.internal.query;
 
-import static io.chunkstore.internal.types.DecimalLimits.MAX_PRECISION;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
@@ -10,7 +9,9 @@ import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.expr.Binder;
 import io.chunkstore.internal.expr.Casts;
+import io.chunkstore.internal.expr.Coercion;
 import io.chunkstore.internal.expr.Constant;
+import io.chunkstore.internal.expr.Decimals;
 import io.chunkstore.internal.expr.Expression;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Names;
@@ -187,13 +188,11 @@ final class Aggregates {
   }
 
   private static DecimalType wider(DecimalType type, int precision, int scale) {
-    return new DecimalType(
-        Math.min(MAX_PRECISION, type.getPrecision() + precision),
-        Math.min(MAX_PRECISION, type.getScale() + scale));
+    return Decimals.bounded(type.getPrecision() + precision, type.getScale() + scale);
   }
 
   private Aggregate extreme(int sign, List<Expression> values) {
-    RowOrder.requireOrdered(Names.quote(name), values.get(values.size() - 1).type());
+    Coercion.requireOrdered(name, values.get(values.size() - 1).type());
     return Aggregate.of(
         values.get(0).type(),
         () -> new Accumulators.Extreme(sign),

@@ -3,11 +3,7 @@ package io.chunkstore.internal.query;
 import com.google.common.collect.AbstractIterator;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BatchStream;
-import io.chunkstore.internal.data.Vector;
-import io.chunkstore.internal.expr.Expression;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -20,23 +16,6 @@ final class Batches {
   static final Batch ONE_ROW = Batch.of(1, List.of());
 
   private Batches() {}
-
-  /** The batch with all other columns absent. */
-  static Batch only(Batch batch, BitSet columns) {
-    @Nullable Vector[] kept = new Vector[batch.width()];
-    for (int i = columns.nextSetBit(0); i >= 0; i = columns.nextSetBit(i + 1)) {
-      kept[i] = batch.column(i);
-    }
-    return new Batch(batch.size(), kept);
-  }
-
-  static Batch evaluate(List<Expression> expressions, Batch input) {
-    List<Vector> values = new ArrayList<>();
-    for (Expression expression : expressions) {
-      values.add(expression.evaluate(input));
-    }
-    return Batch.of(input.size(), values);
-  }
 
   /** A stream whose work starts at the first read. */
   static BatchStream lazily(Supplier<BatchStream> open) {

@@ -17,6 +17,6 @@ record Deduplicated(Relation input, BitSet keys, Resources resources) implements
     BitSet read = (BitSet) columns.clone();
     read.or(keys);
     Deduplicator deduplicator = new Deduplicator(keys, resources, resources.bufferBytes(), 0);
-    return deduplicator.distinct(() -> input.open(read).map(batch -> Batches.only(batch, read)));
+    return deduplicator.distinct(() -> input.open(read).map(batch -> batch.only(read)));
   }
 }

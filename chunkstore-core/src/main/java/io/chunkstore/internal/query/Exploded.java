@@ -62,8 +62,7 @@ record Exploded(
     BitSet read = collection.columns();
     read.or(repeated);
     return Batches.flatMap(
-        input.open(read),
-        batch -> explode(Batches.only(batch, repeated), collection.evaluate(batch)));
+        input.open(read), batch -> explode(batch.only(repeated), collection.evaluate(batch)));
   }
 
   /** Works a piece at a time: a whole document may be repeated beside each of its parts. */

@@ -16,8 +16,6 @@ record Filtered(Relation input, Expression condition) implements Relation {
   public BatchStream open(BitSet columns) {
     BitSet read = condition.columns();
     read.or(columns);
-    return input
-        .open(read)
-        .map(batch -> Batches.only(batch, columns).keep(condition.trueRows(batch)));
+    return input.open(read).map(batch -> batch.only(columns).keep(condition.trueRows(batch)));
   }
 }

@@ -8,6 +8,7 @@ import io.chunkstore.internal.data.LongVector;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.Expressions;
 import io.delta.kernel.types.LongType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -114,7 +115,7 @@ final class Grouper {
       Expression filter = column.aggregate().filter();
       Batch taken = filter == null ? rows : rows.keep(filter.trueRows(rows));
       Batch numbered =
-          Batches.evaluate(column.aggregate().arguments(), taken)
+          Expressions.evaluate(column.aggregate().arguments(), taken)
               .beside(taken.column(taken.width() - 1));
       accumulate(
           column, column.distinct() == null ? numbered : column.distinct().firstSeen(numbered));

@@ -67,9 +67,7 @@ final class InlineTable {
     for (Map.Entry<DataType, List<Integer>> entry : rowsByType.entrySet()) {
       Vector part =
           Vectors.of(entry.getKey(), entry.getValue().stream().map(row -> values[row]).toArray());
-      parts.add(
-          Casts.cast(new ColumnRef(0, part.type(), true), common)
-              .evaluate(Batch.of(part.size(), List.of(part))));
+      parts.add(Casts.cast(new ColumnRef(0, part.type(), true), common).evaluateOn(part));
       for (int row : entry.getValue()) {
         order[row] = position++;
       }

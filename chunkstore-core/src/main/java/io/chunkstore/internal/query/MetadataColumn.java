@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** The column {@code _metadata}, which a table has only for the expressions that name it. */
 public final class MetadataColumn {
-  private static final String NAME = "_metadata";
+  public static final String NAME = "_metadata";
   private static final String MARK = "__metadata_col";
 
   private MetadataColumn() {}
@@ -54,12 +54,15 @@ public final class MetadataColumn {
   }
 
   private static boolean isNamedIn(Expr expr) {
+    return Exprs.contains(expr, MetadataColumn::isNamedBy);
+  }
+
+  private static boolean isNamedBy(Expr expr) {
     List<String> parts =
         expr instanceof Expr.Name name
             ? name.parts()
             : expr instanceof Expr.Star star ? star.prefix() : List.of();
-    return parts.stream().anyMatch(NAME::equalsIgnoreCase)
-        || Exprs.children(expr).stream().anyMatch(MetadataColumn::isNamedIn);
+    return parts.stream().anyMatch(NAME::equalsIgnoreCase);
   }
 
   private record Hidden(Relation wide, StructType schema) implements Relation {

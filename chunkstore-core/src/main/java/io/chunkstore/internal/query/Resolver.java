@@ -117,7 +117,7 @@ final class Resolver {
               ? name
               : values.get(i);
       arguments.add(
-          new Expr.Literal(Output.ownName(named).orElse("col" + (i + 1)), StringType.STRING));
+          new Expr.Literal(Exprs.ownName(named).orElse("col" + (i + 1)), StringType.STRING));
       arguments.add(values.get(i));
     }
     return values.isEmpty()
@@ -156,8 +156,7 @@ final class Resolver {
     if (found.get() instanceof ColumnRef column) {
       return column(column.position());
     }
-    String field =
-        found.get() instanceof FieldRef reference ? reference.name() : parts.get(parts.size() - 1);
+    String field = found.get() instanceof FieldRef reference ? reference.name() : Names.last(parts);
     return new Expr.Field(requireNonNull(find(parts.subList(0, parts.size() - 1))), field);
   }
 

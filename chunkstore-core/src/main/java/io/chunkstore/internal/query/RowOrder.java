@@ -1,11 +1,7 @@
 package io.chunkstore.internal.query;
 
-import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.Vector;
-import io.chunkstore.internal.types.Types;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.MapType;
 import java.util.Arrays;
 import java.util.List;
 
@@ -33,13 +29,5 @@ record RowOrder(List<RowOrder.Key> keys) {
     Arrays.setAll(positions, row -> row);
     Arrays.sort(positions, (left, right) -> compare(rows, left, rows, right));
     return Arrays.stream(positions).limit(limit).mapToInt(Integer::intValue).toArray();
-  }
-
-  static void requireOrdered(String what, DataType type) {
-    if (Types.contains(type, MapType.class::isInstance)) {
-      throw new ChunkStoreException(
-          "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
-          what + " cannot order values of type " + Types.sql(type) + ", as maps have no order.");
-    }
   }
 }

@@ -9,6 +9,7 @@ import io.chunkstore.internal.ast.SelectItem;
 import io.chunkstore.internal.ast.SortKey;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.expr.Binder;
+import io.chunkstore.internal.expr.Coercion;
 import io.chunkstore.internal.expr.Expression;
 import io.chunkstore.internal.types.Names;
 import io.chunkstore.internal.types.Types;
@@ -66,7 +67,7 @@ final class SelectPlanner {
     }
     if (!order.isEmpty()) {
       order.forEach(
-          key -> RowOrder.requireOrdered("ORDER BY", rows.schema().at(key.column()).getDataType()));
+          key -> Coercion.requireOrdered("ORDER BY", rows.schema().at(key.column()).getDataType()));
       rows =
           Projection.leading(
               new Sorted(rows, new RowOrder(order), Long.MAX_VALUE, planner.resources()), visible);

@@ -24,7 +24,7 @@ record Sorted(Relation input, RowOrder order, long limit, Resources resources) i
     Sorter sorter = new Sorter(order, limit, resources);
     return Batches.lazily(
             () -> {
-              input.open(read).drain(batch -> sorter.add(Batches.only(batch, read)));
+              input.open(read).drain(batch -> sorter.add(batch.only(read)));
               return sorter.finish();
             })
         .onClose(sorter::close);

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Expands {@code *}, {@code table.*} and {@code struct.*}, with their EXCEPT lists. */
 final class Stars {
@@ -45,14 +44,14 @@ final class Stars {
   }
 
   private static boolean isPrefix(List<String> prefix, List<String> name) {
-    return name.size() > prefix.size() && endsWith(name.subList(0, prefix.size()), prefix);
+    return name.size() > prefix.size() && Names.startsWith(name, prefix);
   }
 
   private List<Output> columns(List<String> prefix) {
     Scope scope = resolver.scope();
     List<Output> outputs = new ArrayList<>();
     for (int i = 0; i < scope.width(); i++) {
-      if (endsWith(scope.qualifier(i), prefix) && !MetadataColumn.is(scope.field(i))) {
+      if (Names.endsWith(scope.qualifier(i), prefix) && !MetadataColumn.is(scope.field(i))) {
         Expr column = resolver.column(i);
         outputs.add(new Output(column, Output.nameOf(column), scope.qualifier(i)));
       }
@@ -111,12 +110,5 @@ final class Stars {
     }
     return Expr.call(
         "if", Expr.call("isnull", struct), Expr.NULL, Expr.call("named_struct", arguments));
-  }
-
-  private static boolean endsWith(List<String> qualifier, List<String> suffix) {
-    int offset = qualifier.size() - suffix.size();
-    return offset >= 0
-        && IntStream.range(0, suffix.size())
-            .allMatch(i -> qualifier.get(offset + i).equalsIgnoreCase(suffix.get(i)));
   }
 }

@@ -3,6 +3,7 @@ package io.chunkstore.internal.s3;
 import io.chunkstore.internal.exec.Task;
 import io.chunkstore.internal.exec.Workers;
 import io.chunkstore.internal.storage.FileEntry;
+import io.chunkstore.internal.storage.Leftovers;
 import io.chunkstore.internal.storage.OutputFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -168,17 +169,14 @@ final class Upload extends OutputFile {
     }
   }
 
-  /** The SDK sends nothing from an interrupted thread, and an interrupt is a reason to be here. */
   private void cleanUp(Runnable request) {
-    boolean interrupted = Thread.interrupted();
-    try {
-      request.run();
-    } catch (RuntimeException e) {
-      LOG.warn("{}", S3Failures.translate("remove the unfinished", path, e).getMessage());
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
+    Leftovers.remove(
+        () -> {
+          try {
+            request.run();
+          } catch (RuntimeException e) {
+            LOG.warn("{}", S3Failures.translate("remove the unfinished", path, e).getMessage());
+          }
+        });
   }
 }

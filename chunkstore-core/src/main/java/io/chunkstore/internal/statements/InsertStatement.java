@@ -8,12 +8,12 @@ import io.chunkstore.internal.assign.Conform;
 import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.Query;
 import io.chunkstore.internal.ast.WriteStatement;
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BatchStream;
 import io.chunkstore.internal.engine.Table;
 import io.chunkstore.internal.expr.Casts;
 import io.chunkstore.internal.expr.ColumnRef;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.Expressions;
 import io.chunkstore.internal.expr.Scope;
 import io.chunkstore.internal.ops.Insert;
 import io.chunkstore.internal.ops.Overwrite;
@@ -33,7 +33,6 @@ import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -130,7 +129,7 @@ final class InsertStatement {
         column--) {
       int at = column;
       StructField field = targets.get(at);
-      if (!Columns.isGenerated(field) && !Columns.isIdentity(field)) {
+      if (!Columns.isComputed(field)) {
         rows.stream()
             .filter(row -> row.get(at) instanceof Expr.Default)
             .forEach(row -> row.set(at, RowRules.defaultOf(field)));
@@ -158,15 +157,7 @@ final class InsertStatement {
   }
 
   private static String sortedSql(DataType type) {
-    return Types.sql(withSortedFields(type));
-  }
-
-  private static DataType withSortedFields(DataType type) {
-    DataType rebuilt = Types.mapChildren(type, InsertStatement::withSortedFields);
-    return rebuilt instanceof StructType struct
-        ? new StructType(
-            struct.fields().stream().sorted(Comparator.comparing(StructField::getName)).toList())
-        : rebuilt;
+    return Types.sql(Types.withSortedFields(type));
   }
 
   /** Without names to go by, the fields of a struct go by position too. */
@@ -254,10 +245,7 @@ final class InsertStatement {
     public BatchStream open(BitSet columns) {
       return input
           .open(Types.allColumns(input.schema()))
-          .map(
-              batch ->
-                  Batch.of(
-                      batch.size(), values.stream().map(value -> value.evaluate(batch)).toList()));
+          .map(batch -> Expressions.evaluate(values, batch));
     }
   }
 }

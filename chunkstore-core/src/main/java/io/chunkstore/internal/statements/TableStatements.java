@@ -21,6 +21,7 @@ import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableCreator;
 import io.chunkstore.internal.session.TableId;
 import io.chunkstore.internal.table.Columns;
+import io.chunkstore.internal.table.Features;
 import io.chunkstore.internal.table.TableProperties;
 import io.chunkstore.internal.txn.WriteOptions;
 import io.chunkstore.internal.types.Names;
@@ -208,7 +209,7 @@ public record TableStatements(Session session, NameContext names) {
                     Columns.edit(
                         field, metadata -> metadata.remove(Columns.IDENTITY_HIGH_WATER_MARK)));
     if (schema.fields().stream().anyMatch(field -> field.getMetadata().contains(Columns.DEFAULT))) {
-      properties.put(TableProperties.FEATURE_PREFIX + "allowColumnDefaults", "supported");
+      properties.put(TableProperties.FEATURE_PREFIX + Features.COLUMN_DEFAULTS, "supported");
     }
     String comment =
         like.clauses().comment() != null ? like.clauses().comment() : source.description();

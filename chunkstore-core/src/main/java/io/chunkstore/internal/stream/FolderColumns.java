@@ -7,10 +7,10 @@ import io.chunkstore.internal.files.SourceFile;
 import io.chunkstore.internal.formats.Expected;
 import io.chunkstore.internal.formats.FileSchemas;
 import io.chunkstore.internal.formats.TracedRelation;
+import io.chunkstore.internal.formats.binary.BinaryFileReader;
+import io.chunkstore.internal.formats.text.PlainTextReader;
 import io.chunkstore.internal.kernel.KernelFormats;
-import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.session.Session;
-import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import java.util.List;
 import java.util.function.Function;
@@ -52,13 +52,9 @@ record FolderColumns(StructType schema, Function<List<SourceFile>, TracedRelatio
     if (recorded != null) {
       schema = KernelFormats.parseSchema(recorded);
     } else if (format == FileFormat.TEXT) {
-      return given(source, path, new StructType().add("value", StringType.STRING));
+      return given(source, path, PlainTextReader.SCHEMA);
     } else if (format == FileFormat.BINARYFILE) {
-      return given(
-          source,
-          path,
-          SqlParser.schema(
-              "path STRING, modificationTime TIMESTAMP, length BIGINT, content BINARY"));
+      return given(source, path, BinaryFileReader.SCHEMA);
     } else {
       schema = source.load(List.of(path), null).schema();
     }

@@ -4,13 +4,11 @@ import com.google.common.collect.Iterators;
 import io.chunkstore.cdf.ChangeType;
 import io.chunkstore.internal.actions.AddFile;
 import io.chunkstore.internal.actions.Metadata;
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BatchStream;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.engine.Table;
 import io.chunkstore.internal.feed.FeedRange;
 import io.chunkstore.internal.feed.FeedRelation;
-import io.chunkstore.internal.formats.RowStream;
 import io.chunkstore.internal.formats.TracedRelation;
 import io.chunkstore.internal.formats.values.TextPrinter;
 import io.chunkstore.internal.scan.FileRows;
@@ -67,19 +65,9 @@ final class PieceReader {
     List<List<Part>> runs = runs(parts);
     return TracedRelation.of(
         schema,
-        columns -> {
-          BatchStream batches = BatchStream.concat(runs, run -> read(run, columns));
-          AtomicLong next = new AtomicLong(1);
-          return RowStream.of(
-              () -> {
-                Batch batch = batches.next();
-                return batch == null
-                    ? null
-                    : TextPrinter.numbered(
-                        table.name(), next.getAndAdd(batch.size()), schema, batch);
-              },
-              batches::close);
-        });
+        columns ->
+            TextPrinter.numbered(
+                table.name(), schema, BatchStream.concat(runs, run -> read(run, columns))));
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.chunkstore.internal.stream;
 
-import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.json.Fields;
 import io.chunkstore.internal.json.Json;
+import io.chunkstore.internal.table.StoredFormats;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +23,7 @@ record StreamState(
 
   static StreamState parse(String location, String text) {
     Fields json = Json.parse(text);
-    if (json.number("version") != FORMAT_VERSION) {
-      throw ChunkStoreException.unsupported(
-          "The checkpoint at %s is in format %s. Use a newer chunkstore."
-              .formatted(location, json.number("version")));
-    }
+    StoredFormats.checkVersion(json, FORMAT_VERSION, "The checkpoint at " + location);
     return new StreamState(
         json.string("id"),
         Fields.of(json.get("source")),

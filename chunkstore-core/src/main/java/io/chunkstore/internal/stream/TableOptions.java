@@ -6,8 +6,6 @@ import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.formats.Options;
 import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.query.AsOf;
-import io.delta.kernel.types.TimestampType;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +39,7 @@ record TableOptions(
   }
 
   private static @Nullable AsOf start(Options options, boolean latest) {
-    String time = options.text(TIMESTAMP);
-    if (time == null) {
+    if (options.text(TIMESTAMP) == null) {
       long version = latest ? -1 : options.count(VERSION, -1);
       return version < 0 ? null : new AsOf.Version(version);
     }
@@ -51,11 +48,6 @@ record TableOptions(
           "DELTA_STARTING_VERSION_AND_TIMESTAMP_BOTH_SET",
           "Give either startingVersion or startingTimestamp, not both.");
     }
-    try {
-      return new AsOf.Timestamp(
-          (Instant) requireNonNull(TextParser.DEFAULT.parser(TimestampType.TIMESTAMP).apply(time)));
-    } catch (ChunkStoreException e) {
-      throw options.invalid(TIMESTAMP, "a date or a timestamp such as '2024-03-05T10:00:00Z'");
-    }
+    return new AsOf.Timestamp(requireNonNull(TextParser.timestamp(options, TIMESTAMP)));
   }
 }

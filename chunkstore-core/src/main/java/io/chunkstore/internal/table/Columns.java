@@ -2,7 +2,6 @@ package io.chunkstore.internal.table;
 
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.types.BoundedStringType;
-import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Names;
 import io.chunkstore.internal.types.Types;
 import io.delta.kernel.types.ArrayType;
@@ -18,7 +17,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What Delta and Spark keep in the metadata of a schema's fields. */
@@ -47,6 +45,11 @@ public final class Columns {
 
   public static boolean isIdentity(StructField field) {
     return field.getMetadata().contains(IDENTITY_STEP);
+  }
+
+  /** Tells whether the table works the column's values out itself. */
+  public static boolean isComputed(StructField field) {
+    return isGenerated(field) || isIdentity(field);
   }
 
   /** The field with its metadata edited. */
@@ -129,22 +132,9 @@ public final class Columns {
     return type instanceof StructType struct ? fromQuery(struct) : type;
   }
 
-  /** A type as Spark's catalog spells it: in lower case, but for the names of fields. */
+  /** A type as metadata and DESCRIBE spell it, which the parser reads back. */
   public static String catalogString(DataType type) {
-    if (type instanceof StructType struct) {
-      return struct.fields().stream()
-          .map(
-              field ->
-                  Names.quoteIfNeeded(field.getName()) + ":" + catalogString(field.getDataType()))
-          .collect(Collectors.joining(",", "struct<", ">"));
-    }
-    String inner =
-        Types.children(type).stream()
-            .map(Columns::catalogString)
-            .collect(Collectors.joining(",", "<", ">"));
-    return type.isNested()
-        ? Names.lower(Kind.of(type).name()) + inner
-        : Names.lower(Types.sql(type));
+    return Types.catalogString(type, Names::quoteIfNeeded);
   }
 
   /** The stored type has the nullability and the later fields; the declared text has the limits. */

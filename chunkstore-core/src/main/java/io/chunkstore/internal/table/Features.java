@@ -11,6 +11,7 @@ import java.util.TreeSet;
 /** The table features that chunkstore implements. A table that needs another is refused. */
 public final class Features {
   public static final String CATALOG_MANAGED = "catalogManaged";
+  public static final String COLUMN_DEFAULTS = "allowColumnDefaults";
   public static final String DOMAIN_METADATA = "domainMetadata";
 
   /** The variant features count because a column of that type is refused where it is touched. */
@@ -39,10 +40,10 @@ public final class Features {
               "changeDataFeed",
               "generatedColumns",
               "identityColumns",
-              "allowColumnDefaults",
+              COLUMN_DEFAULTS,
               DOMAIN_METADATA,
               "rowTracking",
-              "clustering",
+              Clustering.FEATURE,
               "inCommitTimestamp")
           .build();
 

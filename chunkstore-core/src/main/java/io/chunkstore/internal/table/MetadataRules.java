@@ -46,8 +46,7 @@ public final class MetadataRules {
       Metadata proposed,
       Collection<String> features) {
     Metadata metadata = mapColumns(table, old, proposed);
-    checkType(
-        table, metadata.schema(), !TableProperties.COLUMN_MAPPING.of(metadata).equals("none"), 0);
+    checkType(table, metadata.schema(), TableProperties.mapsColumns(metadata), 0);
     checkPartitioning(table, metadata);
     checkHasColumns(table, old, metadata);
     String statsColumns = TableProperties.STATS_COLUMNS.of(metadata);
@@ -74,7 +73,7 @@ public final class MetadataRules {
                       "_row-commit-version-col-" + UUID.randomUUID()));
     }
     Protocol raised = raise(table, protocol, metadata, features);
-    if (!raised.lists("allowColumnDefaults")
+    if (!raised.lists(Features.COLUMN_DEFAULTS)
         && metadata.schema().fields().stream()
             .anyMatch(field -> field.getMetadata().contains(Columns.DEFAULT))) {
       throw new ChunkStoreException(
@@ -91,8 +90,7 @@ public final class MetadataRules {
    * they are, so that the feed can still read the old files. No id is given out a second time.
    */
   public static Metadata keepingMapping(Metadata old, Metadata proposed) {
-    if (TableProperties.COLUMN_MAPPING.of(old).equals("none")
-        || TableProperties.COLUMN_MAPPING.of(proposed).equals("none")) {
+    if (!TableProperties.mapsColumns(old) || !TableProperties.mapsColumns(proposed)) {
       return proposed;
     }
     long maxId =

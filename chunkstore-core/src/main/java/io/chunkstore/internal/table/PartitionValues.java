@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Partition values as the log and folder names spell them. */
 public final class PartitionValues {
+  public static final String NULL_IN_FOLDER_NAME = "__HIVE_DEFAULT_PARTITION__";
+
   private static final Escaper FOLDER_ESCAPER = new PercentEscaper("-_.", false);
   private static final int MAX_FOLDER_NAME = 200;
 
@@ -58,7 +60,7 @@ public final class PartitionValues {
     String name =
         FOLDER_ESCAPER.escape(column)
             + "="
-            + (value == null ? "__HIVE_DEFAULT_PARTITION__" : FOLDER_ESCAPER.escape(value));
+            + (value == null ? NULL_IN_FOLDER_NAME : FOLDER_ESCAPER.escape(value));
     if (name.length() <= MAX_FOLDER_NAME) {
       return name;
     }

@@ -38,7 +38,7 @@ public final class TableLayout {
   private TableLayout(Metadata metadata, boolean tracksRows, List<StructField> extra) {
     this.metadata = metadata;
     this.tracksRows = tracksRows;
-    boolean mapped = !TableProperties.COLUMN_MAPPING.of(metadata).equals("none");
+    boolean mapped = TableProperties.mapsColumns(metadata);
     rowSchema = Types.concat(metadata.schema(), new StructType(extra));
     scanSchema = rowSchema.add("$address", LongType.LONG);
     physicalSchema =

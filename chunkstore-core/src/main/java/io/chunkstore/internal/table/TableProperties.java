@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public final class TableProperties {
   public static final String CONSTRAINT_PREFIX = "delta.constraints.";
   public static final String FEATURE_PREFIX = "delta.feature.";
+  public static final String UNITY_TABLE_ID = "io.unitycatalog.tableId";
 
   private static final Map<String, TableProperty<?>> BY_LOWER_KEY = new HashMap<>();
   private static final Pattern BYTE_SIZE =
@@ -145,6 +146,11 @@ public final class TableProperties {
     }
     double tenfolds = Math.log10(Math.max(1, tableBytes / SMALL_TABLE_BYTES));
     return (long) (SMALL_TABLE_FILE_BYTES * Math.pow(2, Math.min(3, tenfolds)));
+  }
+
+  /** Tells whether files know the columns by ids or physical names, not by their own. */
+  public static boolean mapsColumns(Metadata metadata) {
+    return !COLUMN_MAPPING.of(metadata).equals("none");
   }
 
   public static void checkRowsMayGo(String table, Metadata metadata) {

@@ -85,4 +85,14 @@ public enum Kind {
   public boolean isTemporal() {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMP_NTZ;
   }
+
+  /** Tells whether a number fits a kind that is held as a long; for DATE it counts days. */
+  public boolean holds(long value) {
+    return switch (this) {
+      case BYTE -> value == (byte) value;
+      case SHORT -> value == (short) value;
+      case INT, DATE -> value == (int) value;
+      default -> true;
+    };
+  }
 }

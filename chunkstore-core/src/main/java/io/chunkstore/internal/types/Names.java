@@ -1,5 +1,6 @@
 package io.chunkstore.internal.types;
 
+import com.google.common.base.Ascii;
 import io.chunkstore.ChunkStoreException;
 import io.delta.kernel.types.StructType;
 import java.util.Collection;
@@ -8,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Identifiers: they ignore case, and a wrong one gets a suggestion. */
 public final class Names {
@@ -75,21 +75,28 @@ public final class Names {
     return parts.get(parts.size() - 1);
   }
 
+  /** Tells whether a name of several parts begins with the parts of another. */
+  public static boolean startsWith(List<String> name, List<String> prefix) {
+    boolean matches = name.size() >= prefix.size();
+    for (int i = 0; matches && i < prefix.size(); i++) {
+      matches = name.get(i).equalsIgnoreCase(prefix.get(i));
+    }
+    return matches;
+  }
+
+  public static boolean endsWith(List<String> name, List<String> suffix) {
+    int offset = name.size() - suffix.size();
+    return offset >= 0 && startsWith(name.subList(offset, name.size()), suffix);
+  }
+
   /** A name of several parts, as SQL spells it. */
   public static String dotted(List<String> parts) {
     return parts.stream().map(Names::quoteIfNeeded).collect(Collectors.joining("."));
   }
 
   private static int distance(String left, String right) {
-    int[] row = IntStream.rangeClosed(0, Math.min(right.length(), MAX_COMPARED_LENGTH)).toArray();
-    for (int i = 1; i <= Math.min(left.length(), MAX_COMPARED_LENGTH); i++) {
-      int diagonal = row[0]++;
-      for (int j = 1; j < row.length; j++) {
-        int replace = diagonal + (left.charAt(i - 1) == right.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-      }
-    }
-    return row[row.length - 1];
+    return EditDistance.between(
+        Ascii.truncate(left, MAX_COMPARED_LENGTH, ""),
+        Ascii.truncate(right, MAX_COMPARED_LENGTH, ""));
   }
 }

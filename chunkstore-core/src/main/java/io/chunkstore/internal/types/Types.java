@@ -7,6 +7,7 @@ import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
@@ -43,6 +44,24 @@ public final class Types {
     };
   }
 
+  /** The type as Spark's catalog spells it: in lower case, but for the names of fields. */
+  public static String catalogString(DataType type, UnaryOperator<String> fieldName) {
+    if (type instanceof StructType struct) {
+      return struct.fields().stream()
+          .map(
+              field ->
+                  fieldName.apply(field.getName())
+                      + ":"
+                      + catalogString(field.getDataType(), fieldName))
+          .collect(Collectors.joining(",", "struct<", ">"));
+    }
+    return type.isNested()
+        ? children(type).stream()
+            .map(child -> catalogString(child, fieldName))
+            .collect(Collectors.joining(",", type instanceof MapType ? "map<" : "array<", ">"))
+        : Names.lower(sql(type));
+  }
+
   /** Rebuilds a type with every leaf (a type that is not nested) replaced. */
   public static DataType mapLeaves(DataType type, UnaryOperator<DataType> leaf) {
     return type.isNested() ? mapChildren(type, child -> mapLeaves(child, leaf)) : leaf.apply(type);
@@ -70,6 +89,31 @@ public final class Types {
     return rebuilt instanceof StructType struct
         ? new StructType(struct.fields().stream().map(change).toList())
         : rebuilt;
+  }
+
+  /** The type with the fields of each struct in order of name. */
+  public static DataType withSortedFields(DataType type) {
+    DataType rebuilt = mapChildren(type, Types::withSortedFields);
+    return rebuilt instanceof StructType struct
+        ? new StructType(
+            struct.fields().stream().sorted(Comparator.comparing(StructField::getName)).toList())
+        : rebuilt;
+  }
+
+  /** The type with NULL allowed everywhere but in the keys of maps, and with no metadata. */
+  public static DataType nullable(DataType type) {
+    if (type instanceof StructType struct) {
+      return new StructType(
+          struct.fields().stream()
+              .map(field -> new StructField(field.getName(), nullable(field.getDataType()), true))
+              .toList());
+    }
+    if (type instanceof MapType map) {
+      return new MapType(nullable(map.getKeyType()), nullable(map.getValueType()), true);
+    }
+    return type instanceof ArrayType array
+        ? new ArrayType(nullable(array.getElementType()), true)
+        : type;
   }
 
   /** The types directly inside a nested type, in order; none for a leaf. */

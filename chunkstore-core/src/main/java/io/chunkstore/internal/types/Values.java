@@ -1,5 +1,6 @@
 package io.chunkstore.internal.types;
 
+import static io.chunkstore.internal.types.TemporalText.MICROS_PER_SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Java values that stand for SQL values. */
 public final class Values {
-  private static final long MICROS_PER_SECOND = 1_000_000;
   private static final int MAX_DESCRIBED_LENGTH = 100;
 
   private Values() {}
@@ -67,6 +67,11 @@ public final class Values {
       }
       index += Character.charCount(codePoint);
     }
+  }
+
+  /** The text with a question mark for each half of a surrogate pair that stands alone. */
+  public static String wellFormed(String text) {
+    return new String(text.getBytes(UTF_8), UTF_8);
   }
 
   /** The value in a form whose {@code equals} and {@code hashCode} look inside arrays. */

@@ -21,7 +21,7 @@ record ManagedContract(Map<String, String> properties, List<String> features) {
   /** The server lists its requirements only for a new table. These are what an old one keeps. */
   private static final ImmutableSet<String> LASTING =
       ImmutableSet.of(
-          "io.unitycatalog.tableId",
+          TableProperties.UNITY_TABLE_ID,
           TableProperties.IN_COMMIT_TIMESTAMPS.key(),
           TableProperties.DELETION_VECTORS.key(),
           "delta.checkpointPolicy",

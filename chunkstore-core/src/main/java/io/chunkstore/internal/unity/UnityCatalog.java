@@ -3,10 +3,10 @@ package io.chunkstore.internal.unity;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.catalog.Catalog;
+import io.chunkstore.internal.catalog.Overlaps;
 import io.chunkstore.internal.catalog.TableEntry;
 import io.chunkstore.internal.catalog.TableName;
 import io.chunkstore.internal.log.Snapshot;
-import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.VendedAccess;
 import io.chunkstore.internal.txn.Transaction;
 import io.unitycatalog.client.ApiException;
@@ -276,15 +276,10 @@ final class UnityCatalog implements Catalog {
     List<TableEntry> others = new ArrayList<>(tables(name.namespace()));
     known.at(location).flatMap(table -> find(table.entry().name())).ifPresent(others::add);
     for (TableEntry other : others) {
-      if (Locations.isWithin(location, other.location())
-          || Locations.isWithin(other.location(), location)) {
-        throw other.name().equals(name)
-            ? Catalog.alreadyExists(name)
-            : new ChunkStoreException(
-                "LOCATION_OVERLAP",
-                "The location %s of %s overlaps %s, which belongs to the table %s."
-                    .formatted(location, name, other.location(), other.name()));
+      if (other.name().equals(name) && Overlaps.overlap(location, other.location())) {
+        throw Catalog.alreadyExists(name);
       }
+      Overlaps.check(location, name, other.location(), "the table " + other.name());
     }
   }
 

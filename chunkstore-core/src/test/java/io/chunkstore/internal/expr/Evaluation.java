@@ -2,7 +2,6 @@ package io.chunkstore.internal.expr;
 
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Row;
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.StructType;
@@ -31,7 +30,7 @@ final class Evaluation {
   }
 
   static @Nullable Object value(String sql) {
-    return bind(new StructType(), sql).evaluate(Batch.of(1, List.of())).get(0);
+    return bind(new StructType(), sql).evaluateOnce().get(0);
   }
 
   static String text(@Nullable Object value) {

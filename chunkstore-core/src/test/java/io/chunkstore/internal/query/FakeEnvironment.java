@@ -131,9 +131,7 @@ final class FakeEnvironment implements Environment {
     public BatchStream open(BitSet columns) {
       reads.add("read " + columns + filters);
       openStreams++;
-      return rows.open(columns)
-          .map(batch -> Batches.only(batch, columns))
-          .onClose(() -> openStreams--);
+      return rows.open(columns).map(batch -> batch.only(columns)).onClose(() -> openStreams--);
     }
 
     @Override

@@ -104,7 +104,7 @@ public final class AvroFileReader implements FormatReader {
       try {
         mapping = FromAvro.ofRecords(reader.getSchema());
       } catch (ChunkStoreException e) {
-        throw new ChunkStoreException(e.code(), file.location() + ": " + e.detail());
+        throw BadRow.inFile(file.location(), e);
       }
     }
 

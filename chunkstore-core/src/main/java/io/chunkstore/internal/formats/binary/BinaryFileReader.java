@@ -33,7 +33,7 @@ public final class BinaryFileReader implements FormatReader {
           .add("path", StringType.STRING)
           .add("modificationTime", TimestampType.TIMESTAMP)
           .add("length", LongType.LONG);
-  private static final StructType SCHEMA = LISTED.add(CONTENT, BinaryType.BINARY);
+  public static final StructType SCHEMA = LISTED.add(CONTENT, BinaryType.BINARY);
 
   private final Storage storage;
 

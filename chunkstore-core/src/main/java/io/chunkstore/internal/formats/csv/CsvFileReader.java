@@ -143,11 +143,7 @@ public final class CsvFileReader implements FormatReader {
       } catch (ChunkStoreException e) {
         throw new BadRow(layout.origin(), e).failure();
       }
-      int named = targets.length;
-      while (named > 0 && layout.names().get(named - 1).isEmpty()) {
-        named--;
-      }
-      requiredCells = named;
+      requiredCells = Layout.namedWidth(layout.names());
       for (StructField field : schema.fields()) {
         parsers.add(
             Kind.of(field.getDataType()) == Kind.STRING

@@ -197,10 +197,7 @@ final class LayoutFinder {
       return new Layout(dialect, expected.columns().fieldNames(), line.origin());
     }
     List<String> names = new ArrayList<>(line.cells());
-    int named = names.size();
-    while (named > 0 && names.get(named - 1).isEmpty()) {
-      named--;
-    }
+    int named = Layout.namedWidth(names);
     for (int i = 0; i < named && !expected.refusesExtras(); i++) {
       names.set(i, names.get(i).isEmpty() ? "_c" + i : names.get(i));
     }

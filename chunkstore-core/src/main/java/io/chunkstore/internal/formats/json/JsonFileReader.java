@@ -20,13 +20,10 @@ import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Storage;
 import io.chunkstore.internal.types.Types;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,15 +51,7 @@ public final class JsonFileReader implements FormatReader {
   /** By name, as Spark has them. */
   @Override
   public StructType arrange(StructType inferred) {
-    return (StructType) sorted(inferred);
-  }
-
-  private static DataType sorted(DataType type) {
-    DataType inner = Types.mapChildren(type, JsonFileReader::sorted);
-    return inner instanceof StructType struct
-        ? new StructType(
-            struct.fields().stream().sorted(Comparator.comparing(StructField::getName)).toList())
-        : inner;
+    return (StructType) Types.withSortedFields(inferred);
   }
 
   @Override
@@ -76,9 +65,6 @@ public final class JsonFileReader implements FormatReader {
     ChunkStoreException firstFault = null;
     for (int record = 0; record < block.size(); record++) {
       try (JsonParser parser = parser(block, record)) {
-        if (!block.isUtf8(record)) {
-          throw new CharacterCodingException();
-        }
         while (parser.nextToken() == JsonToken.START_OBJECT) {
           shape.add(parser, primitivesAsString);
         }
@@ -109,9 +95,6 @@ public final class JsonFileReader implements FormatReader {
     for (int record = 0; record < block.size(); record++) {
       objects.clear();
       try (JsonParser parser = parser(block, record)) {
-        if (!block.isUtf8(record)) {
-          throw new CharacterCodingException();
-        }
         // Files that were joined without a line break have two objects on a line.
         while (parser.nextToken() != null) {
           objects.add(reader.read(parser));
@@ -129,6 +112,9 @@ public final class JsonFileReader implements FormatReader {
   }
 
   private static JsonParser parser(Block block, int record) throws IOException {
+    if (!block.isUtf8(record)) {
+      throw new CharacterCodingException();
+    }
     return JsonValues.FACTORY.createParser(
         block.bytes(), block.start(record), block.length(record));
   }

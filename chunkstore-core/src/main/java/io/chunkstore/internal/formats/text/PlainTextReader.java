@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 
 /** The format {@code text}: a column {@code value}, with a row for each line or each file. */
 public final class PlainTextReader implements FormatReader {
-  private static final StructType SCHEMA = new StructType().add("value", StringType.STRING);
+  public static final StructType SCHEMA = new StructType().add("value", StringType.STRING);
 
   private final TextFiles files;
   private final boolean wholeText;

@@ -12,7 +12,6 @@ import io.chunkstore.internal.data.VectorBuilder;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.expr.Casts;
 import io.chunkstore.internal.expr.ColumnRef;
-import io.chunkstore.internal.expr.Expression;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.ColumnMatch;
 import io.chunkstore.internal.types.Kind;
@@ -67,7 +66,7 @@ public final class Conformer {
     try {
       return between(from, to);
     } catch (ChunkStoreException e) {
-      throw new ChunkStoreException(e.code(), file + ": " + e.detail());
+      throw BadRow.inFile(file, e);
     }
   }
 
@@ -118,8 +117,7 @@ public final class Conformer {
       return values -> checkText((BytesVector) values).withType(to);
     }
     if (castsWithoutLoss(source, target) && Casts.canCast(from, to)) {
-      Expression cast = Casts.cast(new ColumnRef(0, from, true), to);
-      return values -> cast.evaluate(Batch.of(values.size(), List.of(values)));
+      return Casts.cast(new ColumnRef(0, from, true), to)::evaluateOn;
     }
     boolean related =
         source == Kind.STRING

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.common.primitives.Floats;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Row;
+import io.chunkstore.internal.expr.SqlText;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.ColumnMatch;
 import io.chunkstore.internal.types.Kind;
@@ -219,7 +220,7 @@ public final class JsonValues {
       }
       // JSON's own numbers are the same in every locale.
       String digits = parser.getText();
-      return Numbers.special(digits) != null
+      return SqlText.nonFinite(digits) != null
           ? fromText.apply(digits)
           : Numbers.parsePlain(digits, type, kind);
     };

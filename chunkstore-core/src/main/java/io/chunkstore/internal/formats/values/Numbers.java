@@ -2,11 +2,11 @@ package io.chunkstore.internal.formats.values;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.Vectors;
+import io.chunkstore.internal.expr.SqlText;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Types;
 import io.chunkstore.internal.types.Values;
@@ -44,7 +44,7 @@ final class Numbers {
   }
 
   Object parse(String text, DataType type, Kind kind) {
-    Double special = kind.isFloating() ? special(text) : null;
+    Double special = kind.isFloating() ? SqlText.nonFinite(text) : null;
     if (special != null) {
       return special;
     }
@@ -89,38 +89,16 @@ final class Numbers {
         return requireNonNull(Vectors.single(type, new BigDecimal(text)).get(0));
       }
       Long simple = Longs.tryParse(text);
-      return narrow(simple != null ? simple : new BigDecimal(text).longValueExact(), type, kind);
+      long value = simple != null ? simple : new BigDecimal(text).longValueExact();
+      if (!kind.holds(value)) {
+        throw outOfRange(Long.toString(value), type);
+      }
+      return value;
     } catch (NumberFormatException e) {
       throw invalid(text, type);
     } catch (ArithmeticException e) {
       throw outOfRange(text, type);
     }
-  }
-
-  static Long narrow(long value, DataType type, Kind kind) {
-    long narrowed =
-        switch (kind) {
-          case BYTE -> (byte) value;
-          case SHORT -> (short) value;
-          case INT -> (int) value;
-          default -> value;
-        };
-    if (narrowed != value) {
-      throw outOfRange(Long.toString(value), type);
-    }
-    return value;
-  }
-
-  static @Nullable Double special(String text) {
-    if (text.isEmpty() || text.charAt(text.length() - 1) <= '9') {
-      return null;
-    }
-    return switch (Ascii.toLowerCase(text)) {
-      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
-      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
-      case "nan" -> Double.NaN;
-      default -> null;
-    };
   }
 
   private static ChunkStoreException invalid(String text, DataType type) {
@@ -135,7 +113,7 @@ final class Numbers {
             : TextParser.NULL_HINT);
   }
 
-  static ChunkStoreException outOfRange(String text, DataType type) {
+  private static ChunkStoreException outOfRange(String text, DataType type) {
     return new ChunkStoreException(
         "CAST_OVERFLOW",
         "%s does not fit %s. Correct it, or give the column a wider type."

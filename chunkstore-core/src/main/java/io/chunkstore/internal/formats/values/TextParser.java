@@ -18,6 +18,8 @@ import io.delta.kernel.types.DoubleType;
 import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.TimestampType;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
@@ -77,7 +79,7 @@ public final class TextParser {
     if (WHOLE.matcher(text).matches()) {
       return wholeType(text);
     }
-    if (Numbers.special(text) != null
+    if (SqlText.nonFinite(text) != null
         || (formats.locale() == null ? FRACTION.matcher(text).matches() : isLocalNumber(text))) {
       return DoubleType.DOUBLE;
     }
@@ -94,6 +96,16 @@ public final class TextParser {
       return value == value.intValue() ? IntegerType.INTEGER : LongType.LONG;
     }
     return digits.length() <= MAX_PRECISION ? new DecimalType(MAX_PRECISION, 0) : StringType.STRING;
+  }
+
+  /** The time that an option gives; null if it is not set. */
+  public static @Nullable Instant timestamp(Options options, String name) {
+    String text = options.text(name);
+    try {
+      return text == null ? null : (Instant) DEFAULT.parser(TimestampType.TIMESTAMP).apply(text);
+    } catch (ChunkStoreException e) {
+      throw options.invalid(name, "a date or a timestamp such as '2024-03-05T10:00:00Z'");
+    }
   }
 
   private boolean isLocalNumber(String text) {

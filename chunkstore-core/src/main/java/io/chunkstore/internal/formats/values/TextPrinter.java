@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.ArrayVector;
 import io.chunkstore.internal.data.Batch;
+import io.chunkstore.internal.data.BatchStream;
 import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.DoubleVector;
 import io.chunkstore.internal.data.FloatVector;
@@ -15,6 +16,7 @@ import io.chunkstore.internal.data.StructVector;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.formats.Options;
 import io.chunkstore.internal.formats.Origin;
+import io.chunkstore.internal.formats.RowStream;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Values;
@@ -32,6 +34,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Writes values as text and as JSON, in forms that read back without loss. Thread-safe. */
 public final class TextPrinter {
@@ -52,6 +55,19 @@ public final class TextPrinter {
         batch,
         row -> new Origin(source, false, first + row, () -> PLAIN.json(struct(schema, batch), row)),
         List.of());
+  }
+
+  /** The same for a stream, whose rows are numbered from 1. */
+  public static RowStream numbered(String source, StructType schema, BatchStream batches) {
+    AtomicLong next = new AtomicLong(1);
+    return RowStream.of(
+        () -> {
+          Batch batch = batches.next();
+          return batch == null
+              ? null
+              : numbered(source, next.getAndAdd(batch.size()), schema, batch);
+        },
+        batches::close);
   }
 
   public static StructVector struct(StructType schema, Batch batch) {
