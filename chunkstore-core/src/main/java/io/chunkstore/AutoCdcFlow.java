@@ -149,6 +149,12 @@ public final class AutoCdcFlow {
     return this;
   }
 
+  /** Sets several options. */
+  public AutoCdcFlow options(Map<String, ?> values) {
+    values.forEach(options::put);
+    return this;
+  }
+
   /** Says when a stream looks for new events. */
   public AutoCdcFlow trigger(Trigger when) {
     trigger = when;

@@ -7,7 +7,8 @@ import java.util.Optional;
 /**
  * What a copy of a table needs in order to catch up, net by key. Apply {@link #deletes()} and
  * {@link #upserts()}, in any order, then store {@link #cursor()} for the next call. Both frames
- * stay at {@link #version()}, and both are empty if the copy was up to date.
+ * stay at {@link #version()}, and both are empty if the copy was up to date. They are read lazily,
+ * so read them before a VACUUM takes that version's files.
  */
 public final class ChangeSet {
   private final Session session;

@@ -15,7 +15,10 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a store. Give it a warehouse or a Unity Catalog, or ask for one in memory. */
+/**
+ * The settings of a store. Give it a warehouse or a Unity Catalog, or ask for one in memory. It is
+ * for one thread.
+ */
 @CheckReturnValue
 public final class ChunkStoreBuilder {
   private static final long MIN_MEMORY_BUDGET = 1 << 20;
@@ -131,7 +134,7 @@ public final class ChunkStoreBuilder {
     return this;
   }
 
-  /** Opens the store. */
+  /** Opens the store, which the caller closes. */
   public ChunkStore build() {
     check(
         Booleans.countTrue(warehouse != null, unityCatalog != null, inMemory) == 1,
@@ -156,8 +159,8 @@ public final class ChunkStoreBuilder {
     return "A store that is not open yet: call build()";
   }
 
-  ChunkStoreBuilder clock(Clock newClock) {
-    clock = newClock;
+  ChunkStoreBuilder clock(Clock clock) {
+    this.clock = clock;
     return this;
   }
 

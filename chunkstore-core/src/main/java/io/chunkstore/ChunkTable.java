@@ -35,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  * A handle on a Delta table. It holds no state and always sees the latest version, and it is safe
  * for many threads.
  *
- * <p>Each method that writes makes one version, atomically, or none if it changes nothing.
- * Conditions and values are Spark SQL; pass values as named parameters, never by pasting them in.
+ * <p>Each method that changes rows makes one version, atomically, or none if it changes nothing.
+ * One that loses a race with another writer runs again by itself. Conditions and values are Spark
+ * SQL; pass values as named parameters, never by pasting them in.
  */
 public final class ChunkTable {
   private final Session session;
@@ -50,6 +51,7 @@ public final class ChunkTable {
   }
 
   /** Starts a table that is set up for chunks. */
+  @CheckReturnValue
   public static ChunkTableBuilder builder(ChunkStore store) {
     return new ChunkTableBuilder(store.session());
   }
@@ -84,7 +86,9 @@ public final class ChunkTable {
     return table().snapshot().schema();
   }
 
-  /** Returns the table's properties. */
+  /**
+   * Returns the table's properties, which cannot be changed through the map; see {@link #alter}.
+   */
   public Map<String, String> properties() {
     return table().snapshot().metadata().configuration();
   }
@@ -114,7 +118,10 @@ public final class ChunkTable {
     return asOf(table().versionAt(time));
   }
 
-  /** Returns the row with that key; the first one, if appends have left several. */
+  /**
+   * Returns the row with that value in the key column, {@code chunk_id} unless the property {@code
+   * chunkstore.key} names another; the first one, if appends have left several.
+   */
   public Optional<Row> get(Object key) {
     return KeyedRows.get(table(), key);
   }
@@ -339,7 +346,7 @@ public final class ChunkTable {
   }
 
   /**
-   * Does as {@link #vacuum()} with another retention. For a shorter one, use {@link
+   * Does as {@link #vacuum()} with another retention. For one shorter than the table's, use {@link
    * #prepareVacuum}.
    */
   @CanIgnoreReturnValue

@@ -65,7 +65,7 @@ public final class CloneBuilder {
 
   /** Sets a property on top of the source's. */
   public CloneBuilder tableProperty(String key, String value) {
-    properties.put(key, value);
+    properties.put(key, GivenOptions.valueOf("property", key, value));
     return this;
   }
 

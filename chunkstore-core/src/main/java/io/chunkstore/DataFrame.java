@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rows with a schema. A frame is lazy and immutable: it is worked out by each action, such as
  * {@link #collect()} or a write, and each table in it stays at one version for the length of that
- * action.
+ * action. It is safe for many threads, and usable until its store closes.
  *
  * <p>Conditions and expressions are Spark SQL, in ANSI mode and UTC.
  */
@@ -92,7 +92,7 @@ public final class DataFrame {
                 expressions.stream().map(sql -> SqlParser.selectItem(sql, parameters)).toList()));
   }
 
-  /** Leaves out the named columns. */
+  /** Leaves out the named columns. As in Spark, a name that the frame lacks is no error. */
   public DataFrame drop(String... columns) {
     return with(
         frame
@@ -100,7 +100,8 @@ public final class DataFrame {
             .select(
                 List.of(
                     SelectItem.of(
-                        new Expr.Star(List.of(), Arrays.stream(columns).map(List::of).toList())))));
+                        new Expr.Star(
+                            List.of(), Arrays.stream(columns).map(List::of).toList(), true)))));
   }
 
   /** Keeps the rows for which a condition is true. */

@@ -1,6 +1,7 @@
 package io.chunkstore;
 
 import com.google.errorprone.annotations.CheckReturnValue;
+import io.chunkstore.internal.ast.Query;
 import io.chunkstore.internal.files.FileFormat;
 import io.chunkstore.internal.files.FileSource;
 import io.chunkstore.internal.files.TableReads;
@@ -11,6 +12,7 @@ import io.chunkstore.internal.session.Frame;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableId;
 import io.chunkstore.internal.table.Columns;
+import io.chunkstore.internal.types.Names;
 import io.delta.kernel.types.StructType;
 import java.util.List;
 import java.util.Map;
@@ -119,9 +121,16 @@ public final class DataFrameReader {
     return format("text").load(paths);
   }
 
-  /** Reads the table of that name. */
+  /** Reads the table or temporary view of that name. A view has no options. */
   public DataFrame table(String name) {
-    return read(session.resolve(name));
+    List<String> parts = SqlParser.name(name);
+    TableId id = session.resolve(name);
+    if (parts.size() > 1 || !session.names().views().containsKey(Names.lower(parts.get(0)))) {
+      return read(id);
+    }
+    refuseSchema(id, schema);
+    options.tracked().refuseOthers("reading a temporary view");
+    return new DataFrame(session.frame(new Query.Table(parts, null)));
   }
 
   @Override

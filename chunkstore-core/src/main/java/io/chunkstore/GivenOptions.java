@@ -23,7 +23,17 @@ final class GivenOptions {
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   void put(String key, Object value) {
-    values.put(key, value.toString());
+    values.put(key, valueOf("option", key, value));
+  }
+
+  /** A value as text. Null is refused, since it tends to come from a variable that was not set. */
+  static String valueOf(String kind, String key, @Nullable Object value) {
+    if (value == null) {
+      throw new ChunkStoreException(
+          "INVALID_PARAMETER_VALUE",
+          "The %s %s cannot be null. Give it a value, or leave it out.".formatted(kind, key));
+    }
+    return value.toString();
   }
 
   Map<String, String> asMap() {

@@ -10,13 +10,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts documents into chunks, and makes the table hold exactly those for each of them. Nothing
- * happens until {@link #execute()} or {@link #preview()}, each of which reads the documents once.
- * It is for one thread.
+ * happens until {@link #execute()} or {@link #preview()}, each of which reads the documents once,
+ * calling the chunker and the model on the calling thread. It is for one thread.
  *
  * <p>A chunk's key comes from its document and its text, so a chunk that an edit did not touch
  * keeps its row. Other columns are filled from a passage's columns and from document metadata of
@@ -42,8 +43,8 @@ public final class Ingest {
   }
 
   /** Sets how documents are cut; {@link Chunker#defaults()} otherwise. */
-  public Ingest chunker(Chunker newChunker) {
-    chunker = requireNonNull(newChunker, "chunker");
+  public Ingest chunker(Chunker chunker) {
+    this.chunker = requireNonNull(chunker, "chunker");
     return this;
   }
 
@@ -118,6 +119,12 @@ public final class Ingest {
   /** Sets an option: {@code txnAppId} with {@code txnVersion}, or {@code userMetadata}. */
   public Ingest option(String name, Object value) {
     options.put(name, value);
+    return this;
+  }
+
+  /** Sets several options. */
+  public Ingest options(Map<String, ?> values) {
+    values.forEach(options::put);
     return this;
   }
 

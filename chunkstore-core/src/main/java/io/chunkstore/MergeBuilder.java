@@ -57,34 +57,34 @@ public final class MergeBuilder {
   /**
    * Sets every column of a matched row to the source's of the same name, if a condition is true.
    */
-  public MergeBuilder whenMatchedUpdateAll(String clauseCondition) {
-    return add(When.MATCHED, Action.UPDATE_ALL, clauseCondition, Map.of());
+  public MergeBuilder whenMatchedUpdateAll(String condition) {
+    return add(When.MATCHED, Action.UPDATE_ALL, condition, Map.of());
   }
 
   /**
    * Sets every column of a matched row to the source's of the same name, if a condition with named
    * parameters is true.
    */
-  public MergeBuilder whenMatchedUpdateAll(String clauseCondition, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenMatchedUpdateAll(clauseCondition);
+  public MergeBuilder whenMatchedUpdateAll(String condition, Map<String, ?> parameters) {
+    return parameters(parameters).whenMatchedUpdateAll(condition);
   }
 
   /** Sets columns or struct fields of a matched row. */
-  public MergeBuilder whenMatchedUpdate(Map<String, String> values) {
-    return add(When.MATCHED, Action.UPDATE, null, values);
+  public MergeBuilder whenMatchedUpdate(Map<String, String> set) {
+    return add(When.MATCHED, Action.UPDATE, null, set);
   }
 
   /** Sets columns or struct fields of a matched row, if a condition is true. */
-  public MergeBuilder whenMatchedUpdate(String clauseCondition, Map<String, String> values) {
-    return add(When.MATCHED, Action.UPDATE, clauseCondition, values);
+  public MergeBuilder whenMatchedUpdate(String condition, Map<String, String> set) {
+    return add(When.MATCHED, Action.UPDATE, condition, set);
   }
 
   /**
    * Sets columns or struct fields of a matched row, if a condition with named parameters is true.
    */
   public MergeBuilder whenMatchedUpdate(
-      String clauseCondition, Map<String, String> values, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenMatchedUpdate(clauseCondition, values);
+      String condition, Map<String, String> set, Map<String, ?> parameters) {
+    return parameters(parameters).whenMatchedUpdate(condition, set);
   }
 
   /** Deletes a matched row. */
@@ -93,13 +93,13 @@ public final class MergeBuilder {
   }
 
   /** Deletes a matched row, if a condition is true. */
-  public MergeBuilder whenMatchedDelete(String clauseCondition) {
-    return add(When.MATCHED, Action.DELETE, clauseCondition, Map.of());
+  public MergeBuilder whenMatchedDelete(String condition) {
+    return add(When.MATCHED, Action.DELETE, condition, Map.of());
   }
 
   /** Deletes a matched row, if a condition with named parameters is true. */
-  public MergeBuilder whenMatchedDelete(String clauseCondition, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenMatchedDelete(clauseCondition);
+  public MergeBuilder whenMatchedDelete(String condition, Map<String, ?> parameters) {
+    return parameters(parameters).whenMatchedDelete(condition);
   }
 
   /** Inserts a source row that matches nothing. */
@@ -108,13 +108,13 @@ public final class MergeBuilder {
   }
 
   /** Inserts a source row that matches nothing, if a condition is true. */
-  public MergeBuilder whenNotMatchedInsertAll(String clauseCondition) {
-    return add(When.NOT_MATCHED, Action.INSERT_ALL, clauseCondition, Map.of());
+  public MergeBuilder whenNotMatchedInsertAll(String condition) {
+    return add(When.NOT_MATCHED, Action.INSERT_ALL, condition, Map.of());
   }
 
   /** Inserts a source row that matches nothing, if a condition with named parameters is true. */
-  public MergeBuilder whenNotMatchedInsertAll(String clauseCondition, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenNotMatchedInsertAll(clauseCondition);
+  public MergeBuilder whenNotMatchedInsertAll(String condition, Map<String, ?> parameters) {
+    return parameters(parameters).whenNotMatchedInsertAll(condition);
   }
 
   /** Inserts these values for a source row that matches nothing. */
@@ -123,8 +123,8 @@ public final class MergeBuilder {
   }
 
   /** Inserts these values for a source row that matches nothing, if a condition is true. */
-  public MergeBuilder whenNotMatchedInsert(String clauseCondition, Map<String, String> values) {
-    return add(When.NOT_MATCHED, Action.INSERT, clauseCondition, values);
+  public MergeBuilder whenNotMatchedInsert(String condition, Map<String, String> values) {
+    return add(When.NOT_MATCHED, Action.INSERT, condition, values);
   }
 
   /**
@@ -132,27 +132,26 @@ public final class MergeBuilder {
    * parameters is true.
    */
   public MergeBuilder whenNotMatchedInsert(
-      String clauseCondition, Map<String, String> values, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenNotMatchedInsert(clauseCondition, values);
+      String condition, Map<String, String> values, Map<String, ?> parameters) {
+    return parameters(parameters).whenNotMatchedInsert(condition, values);
   }
 
   /** Sets columns of a row that no source row matches. */
-  public MergeBuilder whenNotMatchedBySourceUpdate(Map<String, String> values) {
-    return add(When.NOT_MATCHED_BY_SOURCE, Action.UPDATE, null, values);
+  public MergeBuilder whenNotMatchedBySourceUpdate(Map<String, String> set) {
+    return add(When.NOT_MATCHED_BY_SOURCE, Action.UPDATE, null, set);
   }
 
   /** Sets columns of a row that no source row matches, if a condition is true. */
-  public MergeBuilder whenNotMatchedBySourceUpdate(
-      String clauseCondition, Map<String, String> values) {
-    return add(When.NOT_MATCHED_BY_SOURCE, Action.UPDATE, clauseCondition, values);
+  public MergeBuilder whenNotMatchedBySourceUpdate(String condition, Map<String, String> set) {
+    return add(When.NOT_MATCHED_BY_SOURCE, Action.UPDATE, condition, set);
   }
 
   /**
    * Sets columns of a row that no source row matches, if a condition with named parameters is true.
    */
   public MergeBuilder whenNotMatchedBySourceUpdate(
-      String clauseCondition, Map<String, String> values, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenNotMatchedBySourceUpdate(clauseCondition, values);
+      String condition, Map<String, String> set, Map<String, ?> parameters) {
+    return parameters(parameters).whenNotMatchedBySourceUpdate(condition, set);
   }
 
   /** Deletes a row that no source row matches. */
@@ -161,14 +160,13 @@ public final class MergeBuilder {
   }
 
   /** Deletes a row that no source row matches, if a condition is true. */
-  public MergeBuilder whenNotMatchedBySourceDelete(String clauseCondition) {
-    return add(When.NOT_MATCHED_BY_SOURCE, Action.DELETE, clauseCondition, Map.of());
+  public MergeBuilder whenNotMatchedBySourceDelete(String condition) {
+    return add(When.NOT_MATCHED_BY_SOURCE, Action.DELETE, condition, Map.of());
   }
 
   /** Deletes a row that no source row matches, if a condition with named parameters is true. */
-  public MergeBuilder whenNotMatchedBySourceDelete(
-      String clauseCondition, Map<String, ?> namedValues) {
-    return parameters(namedValues).whenNotMatchedBySourceDelete(clauseCondition);
+  public MergeBuilder whenNotMatchedBySourceDelete(String condition, Map<String, ?> parameters) {
+    return parameters(parameters).whenNotMatchedBySourceDelete(condition);
   }
 
   /** Gives values to named parameters, such as {@code :uris}. A name cannot have two values. */
@@ -200,6 +198,12 @@ public final class MergeBuilder {
     return this;
   }
 
+  /** Sets several options. */
+  public MergeBuilder options(Map<String, ?> values) {
+    values.forEach(options::put);
+    return this;
+  }
+
   /**
    * Runs the merge as one commit, or none if it changes no row. It fails if two source rows would
    * change one row of the table.
@@ -223,8 +227,8 @@ public final class MergeBuilder {
   }
 
   private MergeBuilder add(
-      When when, Action action, @Nullable String clauseCondition, Map<String, String> values) {
-    clauses.add(new Clause(when, action, clauseCondition, new LinkedHashMap<>(values)));
+      When when, Action action, @Nullable String condition, Map<String, String> values) {
+    clauses.add(new Clause(when, action, condition, new LinkedHashMap<>(values)));
     return this;
   }
 

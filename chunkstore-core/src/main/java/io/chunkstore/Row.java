@@ -16,7 +16,8 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a table or result, or one struct value.
+ * One row of a table or result, or one struct value. It has no setters, and is safe to share
+ * between threads.
  *
  * <p>Values are boxed primitives, {@code String}, {@code BigDecimal}, {@code byte[]}, {@code
  * LocalDate}, {@code Instant}, {@code LocalDateTime}, {@code List}, {@code Map} and {@code Row}.

@@ -65,8 +65,8 @@ public record SourceDocument(String uri, String text, Map<String, String> metada
   }
 
   /**
-   * Returns what the URIs from {@link #inFolder(Path, String)} start with, to pass to {@code
-   * deleteMissingUnder}.
+   * Returns what the URIs from {@link #inFolder(Path, String)} start with, such as {@code
+   * file:///home/me/docs/}, to tell that folder's rows from others.
    */
   public static String uriPrefix(Path folder) {
     return FolderDocuments.uriPrefix(folder);

@@ -43,7 +43,7 @@ public final class StoreCatalog {
     return tablesIn(namespaces().require(schema(schema)));
   }
 
-  /** Tells whether there is a table of that name. */
+  /** Tells whether there is a table of that name. Temporary views do not count. */
   public boolean tableExists(String name) {
     return session.find(session.resolve(name)).isPresent();
   }
@@ -123,6 +123,11 @@ public final class StoreCatalog {
   /** Drops a temporary view, if there is one. */
   public void dropTempView(String name) {
     session.changeNames(names -> names.withoutView(Names.last(SqlParser.name(name))));
+  }
+
+  @Override
+  public String toString() {
+    return "The catalog of the store at " + session.warehouse();
   }
 
   private List<String> tablesIn(List<String> schema) {

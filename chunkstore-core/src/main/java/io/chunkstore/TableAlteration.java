@@ -36,7 +36,8 @@ public final class TableAlteration {
 
   /** Sets a property, raising the table's protocol as far as that needs. */
   public TableAlteration setProperty(String key, String value) {
-    return add(new TableChange.SetProperties(Map.of(key, value)));
+    return add(
+        new TableChange.SetProperties(Map.of(key, GivenOptions.valueOf("property", key, value))));
   }
 
   /** Removes a property, if the table has it. */

@@ -68,8 +68,8 @@ public final class TableWriter {
   }
 
   /** Sets a property of a table that is created or replaced. */
-  public TableWriter tableProperty(String name, String value) {
-    properties.put(TableProperties.canonicalKey(name), value);
+  public TableWriter tableProperty(String key, String value) {
+    properties.put(TableProperties.canonicalKey(key), GivenOptions.valueOf("property", key, value));
     return this;
   }
 
@@ -92,6 +92,12 @@ public final class TableWriter {
    */
   public TableWriter option(String name, Object value) {
     options.put(name, value);
+    return this;
+  }
+
+  /** Sets several options. */
+  public TableWriter options(Map<String, ?> values) {
+    values.forEach(options::put);
     return this;
   }
 
@@ -161,11 +167,13 @@ public final class TableWriter {
 
   /** Starts a MERGE on a condition, in which the table is {@code t} and the rows are {@code s}. */
   public MergeBuilder merge(String condition) {
-    MergeBuilder merge = new MergeBuilder(session, id, "t", givenRows().alias("s"), condition);
-    for (Map.Entry<String, String> option : options.asMap().entrySet()) {
-      merge = merge.option(option.getKey(), option.getValue());
-    }
-    return merge;
+    return new MergeBuilder(session, id, "t", givenRows().alias("s"), condition)
+        .options(options.asMap());
+  }
+
+  /** Does as {@link #merge(String)}, with named parameters. */
+  public MergeBuilder merge(String condition, Map<String, ?> parameters) {
+    return merge(condition).parameters(parameters);
   }
 
   @Override

@@ -3,7 +3,8 @@ package io.chunkstore;
 /**
  * What a write did.
  *
- * @param version the version that the write made, or the current one if it made none
+ * @param version the version that the write made, or the current one if it made none; -1 for a
+ *     folder of files, which has no versions
  * @param committed whether it made a version; a write that changes nothing makes none
  * @param skipped whether it was skipped because the table already has its {@code txnVersion}
  * @param inserted the number of rows added
@@ -27,6 +28,9 @@ public record WriteResult(
 
   @Override
   public String toString() {
+    if (version < 0) {
+      return committed ? inserted + " rows written to files" : "no files written";
+    }
     if (committed) {
       return "version %s: %s inserted, %s updated, %s deleted"
               .formatted(version, inserted, updated, deleted)

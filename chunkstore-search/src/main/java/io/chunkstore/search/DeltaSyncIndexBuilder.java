@@ -54,7 +54,9 @@ public final class DeltaSyncIndexBuilder {
     this.name = name;
   }
 
-  /** Names the table to follow. It must have a change feed, or row tracking. */
+  /**
+   * Names the table to follow. It must have a change feed, or row tracking, and must keep its name.
+   */
   public DeltaSyncIndexBuilder sourceTable(String table) {
     sourceTable = requireNonNull(table, "table");
     return this;

@@ -100,4 +100,9 @@ public final class SearchClient implements AutoCloseable {
   public void close() {
     indexes.close();
   }
+
+  @Override
+  public String toString() {
+    return "SearchClient of " + store;
+  }
 }

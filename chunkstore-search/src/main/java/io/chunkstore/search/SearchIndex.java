@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A searchable copy of one version of a table. It is safe for many threads. A search sees the
- * latest finished sync, whichever client ran it, and never waits for one that is running.
+ * latest finished sync, whichever client ran it, and never waits for one that is running. Its
+ * client owns its files and threads, so it is usable until that closes.
  */
 public final class SearchIndex {
   private static final long POLL_MILLIS = 20;

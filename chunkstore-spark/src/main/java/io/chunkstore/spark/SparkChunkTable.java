@@ -19,9 +19,10 @@ import org.apache.spark.sql.SparkSession;
  * A chunk table as a Spark job writes it. Its writes leave the same rows as {@link ChunkTable}'s
  * methods of the same names, so that either can carry on where the other stopped.
  *
- * <p>The table must exist. Each write is one commit, or none if it changes no row, and is run again
- * if another writer gets in first. The version in its result is the newest that Spark has seen
- * afterwards. Where other processes write the table too, set up {@link AtomicLogStore}.
+ * <p>A handle holds no state and nothing to close, and is for the driver. The table must exist.
+ * Each write is one commit, or none if it changes no row, and is run again if another writer gets
+ * in first. The version in its result is the newest that Spark has seen afterwards. Where other
+ * processes write the table too, set up {@link AtomicLogStore}.
  */
 public final class SparkChunkTable {
   private final SparkSession spark;

@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.DataTypes;
 /**
  * Cuts documents into chunks on the executors, and makes the table hold exactly those for each of
  * them. Keys and columns are filled as {@link Ingest} fills them. Nothing happens until {@link
- * #execute()}.
+ * #execute()}. It is for one thread.
  */
 @CheckReturnValue
 public final class SparkIngest {
@@ -42,8 +42,8 @@ public final class SparkIngest {
    * Sets how documents are cut; {@link Chunker#defaults()} otherwise. It is sent to the executors,
    * so all that it holds must be serializable.
    */
-  public SparkIngest chunker(Chunker newChunker) {
-    chunker = requireNonNull(newChunker, "chunker");
+  public SparkIngest chunker(Chunker chunker) {
+    this.chunker = requireNonNull(chunker, "chunker");
     return this;
   }
 

@@ -62,8 +62,16 @@ public sealed interface Expr {
     }
   }
 
-  /** {@code *}, {@code t.*} or {@code struct.*}, less some columns. The planner expands it. */
-  record Star(List<String> prefix, List<List<String>> except) implements Expr {}
+  /**
+   * {@code *}, {@code t.*} or {@code struct.*}, less some columns. The planner expands it.
+   *
+   * @param lenient whether {@code except} holds plain column names that need not exist
+   */
+  record Star(List<String> prefix, List<List<String>> except, boolean lenient) implements Expr {
+    public Star(List<String> prefix, List<List<String>> except) {
+      this(prefix, except, false);
+    }
+  }
 
   /** The word DEFAULT as a whole value in VALUES or in an assignment. */
   record Default() implements Expr {}

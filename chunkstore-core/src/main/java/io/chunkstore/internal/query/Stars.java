@@ -27,6 +27,15 @@ final class Stars {
     if (star.except().isEmpty()) {
       return all;
     }
+    if (star.lenient()) {
+      return all.stream()
+          .filter(
+              output ->
+                  star.except().stream()
+                      .noneMatch(
+                          name -> Names.lower(Names.last(name)).equals(Names.lower(output.name()))))
+          .toList();
+    }
     Set<Expr> excluded = new HashSet<>();
     for (List<String> name : star.except()) {
       Expr column =
