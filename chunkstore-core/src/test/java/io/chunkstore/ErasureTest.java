@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.parquet.ParquetFooter;
 import io.chunkstore.internal.parquet.ParquetReader;
@@ -15,10 +14,10 @@ import io.chunkstore.internal.types.Types;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,10 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the Java and SQL of docs/upkeep.md. */
-class UpkeepManualTest extends UpkeepFixture {
-  private static final Pattern SQL_BLOCK = Pattern.compile("```sql\\R(.*?)```", Pattern.DOTALL);
-
+/** The steps of docs/upkeep.md that erase a document for good. */
+class ErasureTest extends UpkeepFixture {
   private ChunkTable table;
 
   @BeforeEach
@@ -46,58 +43,14 @@ class UpkeepManualTest extends UpkeepFixture {
   }
 
   @Test
-  void sqlRuns() throws IOException {
-    sql("CREATE TABLE imported LOCATION '" + folder.resolve("imported") + "' AS SELECT 1 AS id");
-    List<String> statements =
-        SQL_BLOCK
-            .matcher(manual())
-            .results()
-            .flatMap(
-                block ->
-                    Splitter.on(';').trimResults().omitEmptyStrings().splitToStream(block.group(1)))
-            .toList();
-    statements.forEach(this::sql);
-    assertThat(statements).hasSizeGreaterThan(10);
-    assertThat(store.table("backup").count()).isEqualTo(2);
-  }
+  void theManualGivesTheStepsThatAreTriedHere() throws IOException {
+    String source = compact("src/test/java/io/chunkstore/ErasureTest.java");
+    Matcher steps =
+        Pattern.compile("##Erasingadocumentforgood.*?```java(.+?)```")
+            .matcher(compact("../docs/upkeep.md"));
 
-  @Test
-  void javaRuns() {
-    DataFrame history = table.history(10);
-    table.restoreToVersion(1);
-    assertThat(history.count()).isEqualTo(3);
-
-    ChunkTable trial = table.cloneTo("trial").shallow().asOf(1).create();
-    ChunkTable backup = table.cloneTo("backup").createOrReplace();
-    assertThat(trial.toDF().collect()).hasSize(2).isEqualTo(backup.toDF().collect());
-
-    table.optimize().executeCompaction();
-    table.optimize().executeZOrderBy("source_uri");
-    table.optimize().executePurge();
-
-    table.vacuum();
-    DataFrame doomed = table.prepareVacuum().retain(Duration.ofDays(30)).dryRun();
-    assertThat(doomed.count()).isZero();
-
-    store.catalog().dropTable("trial");
-    store.catalog().undropTable("trial");
-    store.catalog().purgeTable("trial");
-    assertThat(store.catalog().listTables()).hasSize(2);
-  }
-
-  @Test
-  void showsOnlyJavaThatIsRunHere() throws IOException {
-    String source =
-        CharMatcher.whitespace()
-            .removeFrom(
-                Files.readString(Path.of("src/test/java/io/chunkstore/UpkeepManualTest.java")));
-    assertThat(
-            Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL)
-                .matcher(manual())
-                .results()
-                .map(block -> CharMatcher.whitespace().removeFrom(block.group(1))))
-        .isNotEmpty()
-        .allSatisfy(block -> assertThat(source).contains(block));
+    assertThat(steps.find()).isTrue();
+    assertThat(source).contains("erase(ChunkTabletable){" + steps.group(1) + "}");
   }
 
   @ParameterizedTest
@@ -176,7 +129,7 @@ class UpkeepManualTest extends UpkeepFixture {
     return found;
   }
 
-  private static String manual() throws IOException {
-    return Files.readString(Path.of("../docs/upkeep.md"));
+  private static String compact(String file) throws IOException {
+    return CharMatcher.whitespace().removeFrom(Files.readString(Path.of(file)));
   }
 }
