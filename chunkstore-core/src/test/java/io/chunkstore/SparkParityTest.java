@@ -3,6 +3,7 @@ package io.chunkstore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.chunkstore.internal.ast.AggregateFunction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,26 @@ class SparkParityTest extends StoreTest {
             rows(
                 "SELECT typeof(arrays_zip(a, s.b, array(3))) FROM VALUES (array(1), named_struct('b', array(2))) v(a, s)"))
         .containsExactly(Row.of("array<struct<a:int,b:int,2:int>>"));
+  }
+
+  @Test
+  void aStructNamesAFieldAfterAFieldThoughOthersHaveAliases() {
+    assertThat(rows("SELECT typeof(struct(named_struct('a', 1).a, 2 AS b))"))
+        .containsExactly(Row.of("struct<a:int,b:int>"));
+  }
+
+  @Test
+  void aFunctionThatOnlySelectTakesIsMisplacedElsewhereAndNotMissing() {
+    store.sql("CREATE TABLE t (n INT)");
+    for (String aggregate : AggregateFunction.names()) {
+      assertRefused(
+          "MISPLACED_AGGREGATE", () -> store.sql("UPDATE t SET n = " + aggregate + "(n)"));
+    }
+    assertRefused(
+        "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+        () -> store.sql("UPDATE t SET n = explode(array(1))"));
+    assertThat(assertRefused("UNRESOLVED_ROUTINE", () -> rows("SELECT stdev(n) FROM t")))
+        .hasMessageContaining("Did you mean `stddev`");
   }
 
   @Test

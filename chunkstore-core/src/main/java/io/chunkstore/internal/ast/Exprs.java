@@ -61,6 +61,14 @@ public final class Exprs {
                     && CLOCK_FUNCTIONS.contains(call.function()));
   }
 
+  /** Tells whether a function makes several rows of one. */
+  public static boolean isGenerator(String function) {
+    return switch (function) {
+      case "explode", "explode_outer", "posexplode", "posexplode_outer" -> true;
+      default -> false;
+    };
+  }
+
   /** The name of a column or a field; other expressions have none. */
   public static Optional<String> ownName(Expr expr) {
     if (expr instanceof Expr.Name name) {

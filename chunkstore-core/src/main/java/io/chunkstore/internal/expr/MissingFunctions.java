@@ -5,45 +5,43 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.chunkstore.ChunkStoreException;
+import io.chunkstore.internal.ast.AggregateFunction;
+import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.types.Names;
 import java.util.Set;
 
-/** Tells a misspelt function from a misplaced aggregate and from one that only Spark has. */
+/** Tells a misspelt function from a misplaced one and from one that only Spark has. */
 final class MissingFunctions {
-  private static final Set<String> AGGREGATES =
-      words(
-          """
-          any any_value array_agg avg bool_and bool_or collect_list collect_set count count_if every
-          first first_value last last_value max max_by mean min min_by some sum
-          """);
-
   private static final Set<String> SPARK_ONLY =
       words(
           """
-          aes_decrypt aes_encrypt approx_count_distinct approx_percentile bit_and bit_or bit_xor
-          collate collation corr covar_pop covar_samp cume_dist current_catalog current_database
-          current_schema current_time current_user dense_rank explode explode_outer from_csv
-          from_xml grouping grouping_id histogram_numeric inline inline_outer input_file_name
-          java_method json_tuple kurtosis lag lead listagg luhn_check make_time mask median mode
-          monotonically_increasing_id nth_value ntile parse_json parse_url percent_rank percentile
-          percentile_approx percentile_cont percentile_disc posexplode posexplode_outer randstr rank
-          reflect row_number schema_of_csv schema_of_json schema_of_variant schema_of_xml sentences
-          session_user session_window shuffle skewness spark_partition_id stack std stddev stddev_pop
-          stddev_samp string_agg to_char to_csv to_number to_time to_varchar to_variant_object to_xml
-          try_aes_decrypt try_avg try_parse_json try_parse_url try_sum try_to_number try_variant_get
-          uniform user var_pop var_samp variance variant_get version width_bucket window xpath
-          xpath_string
+          aes_decrypt aes_encrypt approx_percentile bit_and bit_or bit_xor collate collation corr
+          covar_pop covar_samp cume_dist current_catalog current_database current_schema
+          current_time current_user dense_rank from_csv from_xml grouping grouping_id
+          histogram_numeric inline inline_outer input_file_name java_method json_tuple kurtosis
+          lag lead luhn_check make_time mask mode monotonically_increasing_id nth_value ntile
+          parse_json parse_url percent_rank percentile_approx percentile_cont percentile_disc
+          randstr rank reflect row_number schema_of_csv schema_of_json schema_of_variant
+          schema_of_xml sentences session_user session_window shuffle skewness spark_partition_id
+          stack to_char to_csv to_number to_time to_varchar to_variant_object to_xml
+          try_aes_decrypt try_avg try_parse_json try_parse_url try_sum try_to_number
+          try_variant_get uniform user variant_get version width_bucket window xpath xpath_string
           """);
 
   private MissingFunctions() {}
 
   static ChunkStoreException refusal(String name, Set<String> known) {
-    if (AGGREGATES.contains(name)) {
+    if (AggregateFunction.names().contains(name)) {
       return new ChunkStoreException(
           "MISPLACED_AGGREGATE",
           "The aggregate "
               + Names.quote(name)
               + " can only be used in SELECT, HAVING and ORDER BY, and not inside another.");
+    }
+    if (Exprs.isGenerator(name)) {
+      return new ChunkStoreException(
+          "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+          Names.quote(name) + " can only be a whole select item, or stand after FROM.");
     }
     if (SPARK_ONLY.contains(name)) {
       return ChunkStoreException.unsupported(
@@ -54,7 +52,7 @@ final class MissingFunctions {
         "There is no function "
             + Names.quote(name)
             + "."
-            + Names.suggestion(name, Sets.union(known, AGGREGATES)));
+            + Names.suggestion(name, Sets.union(known, AggregateFunction.names())));
   }
 
   private static Set<String> words(String text) {

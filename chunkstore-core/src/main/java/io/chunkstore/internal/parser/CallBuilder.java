@@ -3,6 +3,7 @@ package io.chunkstore.internal.parser;
 import com.google.common.base.Ascii;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.ast.Expr;
+import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.grammar.DialectParser;
 import io.chunkstore.internal.grammar.DialectParser.ArgumentContext;
 import io.chunkstore.internal.grammar.DialectParser.ArgumentsContext;
@@ -189,10 +190,7 @@ final class CallBuilder {
   private static Expr.Call namedStruct(List<ArgumentContext> written, List<Expr> values) {
     List<Expr> arguments = new ArrayList<>();
     for (int i = 0; i < values.size(); i++) {
-      String name =
-          values.get(i) instanceof Expr.Name column
-              ? column.parts().get(column.parts().size() - 1)
-              : "col" + (i + 1);
+      String name = Exprs.ownName(values.get(i)).orElse("col" + (i + 1));
       arguments.add(
           Literals.of(
               written.get(i).AS() == null ? name : Identifiers.of(written.get(i).identifier())));

@@ -1,10 +1,8 @@
 package io.chunkstore.internal.query;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Joiner;
-import com.google.common.collect.ImmutableList;
 import io.chunkstore.ChunkStoreException;
+import io.chunkstore.internal.ast.AggregateFunction;
 import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.expr.Binder;
@@ -24,52 +22,12 @@ import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.DoubleType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
-/** The registry of aggregate functions. */
+/** Binds the calls of aggregate functions. */
 final class Aggregates {
   private static final int SUM_EXTRA_DIGITS = 10;
   private static final int AVERAGE_EXTRA_DIGITS = 4;
-
-  /** One constant a function; a name after it is another spelling. */
-  private enum Function {
-    COUNT(0, Integer.MAX_VALUE),
-    APPROX_COUNT_DISTINCT(1, 2),
-    COUNT_IF(1, 1),
-    SUM(1, 1),
-    AVG(1, 1, "mean"),
-    MIN(1, 1),
-    MAX(1, 1),
-    MIN_BY(2, 2),
-    MAX_BY(2, 2),
-    FIRST(1, 2, "first_value", "any_value"),
-    LAST(1, 2, "last_value"),
-    BOOL_AND(1, 1, "every"),
-    BOOL_OR(1, 1, "any", "some"),
-    COLLECT_LIST(1, 1, "array_agg"),
-    COLLECT_SET(1, 1),
-    LISTAGG(1, 2, "string_agg"),
-    STDDEV_SAMP(1, 1, "stddev", "std"),
-    STDDEV_POP(1, 1),
-    VAR_SAMP(1, 1, "variance"),
-    VAR_POP(1, 1),
-    MEDIAN(1, 1),
-    PERCENTILE(2, 2);
-
-    private final int fewestArguments;
-    private final int mostArguments;
-    private final ImmutableList<String> otherNames;
-
-    Function(int fewestArguments, int mostArguments, String... otherNames) {
-      this.fewestArguments = fewestArguments;
-      this.mostArguments = mostArguments;
-      this.otherNames = ImmutableList.copyOf(otherNames);
-    }
-  }
-
-  private static final Map<String, Function> BY_NAME = byName();
 
   private final String name;
   private final List<Expression> arguments;
@@ -79,20 +37,10 @@ final class Aggregates {
     this.arguments = arguments;
   }
 
-  private static Map<String, Function> byName() {
-    Map<String, Function> functions = new HashMap<>();
-    for (Function function : Function.values()) {
-      functions.put(Names.lower(function.name()), function);
-      for (String name : function.otherNames) {
-        functions.put(name, function);
-      }
-    }
-    return functions;
-  }
-
   static boolean isAggregate(Expr expr) {
     return expr instanceof Expr.Call call
-        && (BY_NAME.containsKey(call.function()) || call.function().equals(Expr.AGGREGATE_FILTER));
+        && (AggregateFunction.names().contains(call.function())
+            || call.function().equals(Expr.AGGREGATE_FILTER));
   }
 
   static boolean occursIn(Expr expr) {
@@ -109,20 +57,7 @@ final class Aggregates {
       }
       return bind((Expr.Call) filtered, input).where(input.condition(call.arguments().get(1)));
     }
-    Function function = requireNonNull(BY_NAME.get(call.function()));
-    int count = call.arguments().size();
-    if (count < function.fewestArguments || count > function.mostArguments) {
-      throw new ChunkStoreException(
-          "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-          "%s takes %s%s arguments, but got %s."
-              .formatted(
-                  Names.quote(call.function()),
-                  function.fewestArguments,
-                  function.mostArguments > function.fewestArguments
-                      ? " or " + function.mostArguments
-                      : "",
-                  count));
-    }
+    AggregateFunction function = AggregateFunction.of(call);
     if (call.arguments().stream().anyMatch(Aggregates::occursIn)) {
       throw new ChunkStoreException(
           "NESTED_AGGREGATE_FUNCTION",
@@ -135,7 +70,7 @@ final class Aggregates {
     return call.distinct() ? aggregate.overDistinct() : aggregate;
   }
 
-  private Aggregate bind(Function function) {
+  private Aggregate bind(AggregateFunction function) {
     return switch (function) {
       case COUNT -> count(arguments);
       case APPROX_COUNT_DISTINCT -> count(arguments.subList(0, 1)).overDistinct();

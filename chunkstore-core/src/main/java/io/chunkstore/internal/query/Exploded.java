@@ -24,12 +24,6 @@ import org.jspecify.annotations.Nullable;
 record Exploded(
     Relation input, Expression collection, boolean positions, boolean outer, StructType schema)
     implements Relation {
-  static boolean isGenerator(String function) {
-    return switch (function) {
-      case "explode", "explode_outer", "posexplode", "posexplode_outer" -> true;
-      default -> false;
-    };
-  }
 
   static Exploded of(Relation input, String function, List<Expression> arguments) {
     if (arguments.size() != 1) {

@@ -295,7 +295,7 @@ public final class Planner {
 
   private Relation tableFunction(Query.TableFunction function) {
     String name = function.name();
-    if (Exploded.isGenerator(name)) {
+    if (Exprs.isGenerator(name)) {
       return plan(new Query.OneRow()
               .select(List.of(SelectItem.of(Expr.call(name, function.arguments())))))
           .relation();

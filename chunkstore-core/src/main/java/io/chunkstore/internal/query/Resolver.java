@@ -87,7 +87,7 @@ final class Resolver {
   private Expr call(
       Expr.Call call, Aliases aliases, Set<String> variables, boolean insideAggregate) {
     String function = call.function();
-    if (Exploded.isGenerator(function)) {
+    if (Exprs.isGenerator(function)) {
       throw new ChunkStoreException(
           "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
           Names.quote(function)

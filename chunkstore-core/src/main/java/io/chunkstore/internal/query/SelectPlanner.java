@@ -46,7 +46,7 @@ final class SelectPlanner {
   Planned plan(List<SortKey> sortKeys) {
     for (SelectItem item : select.items()) {
       if (item.value() instanceof Expr.Call call
-          && Exploded.isGenerator(call.function())
+          && Exprs.isGenerator(call.function())
           && rows.schema().length() == input.scope().width()) {
         explode(call, item.aliases());
       } else {

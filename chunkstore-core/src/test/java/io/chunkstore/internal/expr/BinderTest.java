@@ -120,7 +120,7 @@ class BinderTest {
     assertThatThrownBy(() -> bind("lenght(s)"))
         .hasMessageContaining("UNRESOLVED_ROUTINE")
         .hasMessageContaining("`length`");
-    assertThatThrownBy(() -> bind("explode(a)")).hasMessageContaining("UNSUPPORTED_FEATURE");
+    assertThatThrownBy(() -> bind("to_char(n, '9')")).hasMessageContaining("UNSUPPORTED_FEATURE");
     assertThatThrownBy(() -> bind("sum(n)")).hasMessageContaining("aggregate");
   }
 
