@@ -33,8 +33,7 @@ class AutoCompactionTest extends UpkeepFixture {
 
   @Test
   void copiesEachRowOnlyAFewTimes() {
-    store.close();
-    store = builder().threads(1).build();
+    reopen(builder().threads(1));
     ChunkTable table = create("t", AUTO, "delta.checkpointInterval = 1000");
     Random random = new Random(1);
     int mostFiles = 0;
@@ -75,8 +74,7 @@ class AutoCompactionTest extends UpkeepFixture {
   @Test
   void aFailureDoesNotReachTheWriterNorRecurAtOnce() {
     AtomicInteger refused = new AtomicInteger();
-    store.close();
-    store =
+    reopen(
         builder()
             .decorateStorage(
                 storage ->
@@ -89,8 +87,7 @@ class AutoCompactionTest extends UpkeepFixture {
                         }
                         return super.read(location, ranges);
                       }
-                    })
-            .build();
+                    }));
     ChunkTable table = create("t", AUTO);
     range(0, 50).forEach(i -> insert("t", i, i + 1));
     int afterFirstTry = refused.get();

@@ -137,8 +137,7 @@ class DroppedTablesTest extends UpkeepFixture {
 
   @Test
   void aSetManagedThatFailsLeavesTheTableOpenWhereItWas() {
-    store.close();
-    store =
+    reopen(
         builder()
             .decorateStorage(
                 storage ->
@@ -150,8 +149,7 @@ class DroppedTablesTest extends UpkeepFixture {
                         }
                         return super.create(location);
                       }
-                    })
-            .build();
+                    }));
     sql("CREATE TABLE t LOCATION '" + folder.resolve("t") + "' AS SELECT 1L AS id");
     refusal("STORAGE_FAILURE", "ALTER TABLE t SET MANAGED");
     sql("INSERT OVERWRITE t VALUES (2)");

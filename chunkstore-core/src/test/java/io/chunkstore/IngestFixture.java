@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** Documents whose chunks are separated by bars, and a model that records what it is given. */
 abstract class IngestFixture extends StoreTest {
-  protected static final Chunker BARS = Chunker.from(text -> Splitter.on('|').splitToList(text));
+  private static final Chunker BARS = Chunker.from(text -> Splitter.on('|').splitToList(text));
   protected static final String COLUMNS =
       "chunk_id STRING, chunk_to_embed STRING, source_uri STRING, chunk_position INT";
 
@@ -22,7 +22,7 @@ abstract class IngestFixture extends StoreTest {
         return texts.stream().map(IngestFixture::vectorOf).toList();
       };
 
-  protected static float[] vectorOf(String text) {
+  private static float[] vectorOf(String text) {
     return new float[] {text.length(), text.hashCode() % 1000};
   }
 
@@ -35,7 +35,7 @@ abstract class IngestFixture extends StoreTest {
     return table.ingest(documents(documents)).chunker(BARS);
   }
 
-  protected static List<SourceDocument> documents(String... documents) {
+  private static List<SourceDocument> documents(String... documents) {
     return Arrays.stream(documents)
         .map(text -> text.split("=", 2))
         .map(parts -> SourceDocument.of(parts[0], parts[1]))

@@ -86,8 +86,7 @@ class OptimizeTest extends UpkeepFixture {
 
   @Test
   void zOrderLetsEitherColumnSkipFilesEvenWhenTheSortSpills() {
-    store.close();
-    store = builder().memoryBudget(1 << 20).build();
+    reopen(builder().memoryBudget(1 << 20));
     sql(
         "CREATE TABLE z AS SELECT id, id % 128 AS x, named_struct('y', lpad(string(id div 128), 3, '0')) AS s FROM range(16384) ORDER BY hash(id)");
     ChunkTable table = table("z");

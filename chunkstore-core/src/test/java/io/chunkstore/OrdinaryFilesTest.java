@@ -1,6 +1,7 @@
 package io.chunkstore;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
@@ -112,11 +113,7 @@ class OrdinaryFilesTest extends FileTest {
     copy.formatOption("encoding", "windows-1252").execute();
     assertThat(store.table("t").collect()).contains(Row.of(2, "c", "café"));
 
-    String wide =
-        file(
-            "wide.csv",
-            ("id,code,text\n" + "1,a,😀\n".repeat(9000))
-                .getBytes(java.nio.charset.StandardCharsets.UTF_16));
+    String wide = file("wide.csv", ("id,code,text\n" + "1,a,😀\n".repeat(9000)).getBytes(UTF_16));
     copy = table(SCHEMA).copyInto(wide).fileFormat("csv");
     assertThat(assertRefused("MALFORMED_CHARACTER_CODING", copy::execute))
         .hasMessageContaining("encoding");

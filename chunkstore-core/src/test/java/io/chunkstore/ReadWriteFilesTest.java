@@ -20,9 +20,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.avro.util.Utf8;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -291,13 +294,13 @@ class ReadWriteFilesTest extends FileTest {
             .requiredLong("id")
             .optionalString("text")
             .name("day")
-            .type(org.apache.avro.LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT)))
+            .type(LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT)))
             .noDefault()
             .endRecord();
     GenericRecord record =
-        new org.apache.avro.generic.GenericRecordBuilder(schema)
+        new GenericRecordBuilder(schema)
             .set("id", 7L)
-            .set("text", new org.apache.avro.util.Utf8("é"))
+            .set("text", new Utf8("é"))
             .set("day", 1)
             .build();
     Iterator<GenericRecord> once = List.of(record, record).iterator();

@@ -7,7 +7,6 @@ import io.chunkstore.internal.ast.AggregateFunction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -214,9 +213,5 @@ class SparkParityTest extends StoreTest {
 
     assertThat(rows("SELECT id, old, _change_type FROM table_changes('t', 3)"))
         .containsExactly(Row.of(1, "a", "delete"));
-  }
-
-  private List<Row> rows(String query) {
-    return store.sql(query).collect();
   }
 }

@@ -17,10 +17,6 @@ class SqlStatementsTest extends StoreTest {
     Arrays.stream(statements).forEach(store::sql);
   }
 
-  private List<Row> rows(String query) {
-    return store.sql(query).collect();
-  }
-
   @Test
   void insertGoesByPositionByListOrByName() {
     run(

@@ -21,6 +21,10 @@ abstract class StoreTest {
     return store.createDataFrame(List.of(rows), schema);
   }
 
+  protected List<Row> rows(String query) {
+    return store.sql(query).collect();
+  }
+
   protected DataFrame chunks(Chunk... chunks) {
     return store.createDataFrame(List.of(chunks), Chunk.class);
   }

@@ -1,8 +1,5 @@
 package io.chunkstore;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.chunkstore.internal.actions.AddFile;
@@ -71,8 +68,12 @@ abstract class UpkeepFixture {
 
   /** Closing waits for the upkeep that runs in the background. */
   void reopen() {
+    reopen(builder());
+  }
+
+  void reopen(ChunkStoreBuilder settings) {
     store.close();
-    openStore();
+    store = settings.build();
   }
 
   void daysPass(int days) {
@@ -181,8 +182,6 @@ abstract class UpkeepFixture {
 
   @CanIgnoreReturnValue
   String refusal(String code, String statement) {
-    ChunkStoreException refusal = assertThrows(ChunkStoreException.class, () -> sql(statement));
-    assertThat(refusal.code()).as(refusal.getMessage()).isEqualTo(code);
-    return refusal.getMessage();
+    return StoreTest.assertRefused(code, () -> sql(statement)).getMessage();
   }
 }

@@ -207,13 +207,11 @@ class VacuumTest extends UpkeepFixture {
   @Test
   void upkeepWorksOnS3() {
     try (S3Server server = new S3Server()) {
-      store.close();
-      store =
+      reopen(
           ChunkStore.builder()
               .warehouse(server.location("warehouse"))
               .s3Client(server.client())
-              .indexFolder(folder)
-              .build();
+              .indexFolder(folder));
       ChunkTable table = create("t", VECTORS, "delta.logRetentionDuration = '0 days'");
       insert("t", 0, 3);
       insert("t", 3, 6);

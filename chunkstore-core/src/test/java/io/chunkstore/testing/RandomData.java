@@ -31,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Random schemas and awkward values for them. The same seed gives the same data. */
@@ -85,7 +86,7 @@ public final class RandomData {
 
   public RandomData(long seed) {
     // Neighbouring seeds would start with nearly the same numbers.
-    random = new Random(new java.util.SplittableRandom(seed).nextLong());
+    random = new Random(new SplittableRandom(seed).nextLong());
   }
 
   public Random random() {

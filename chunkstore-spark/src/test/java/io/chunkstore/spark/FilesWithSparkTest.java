@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +39,7 @@ class FilesWithSparkTest {
     List<Row> expected = SparkOracle.sql(ROWS);
     try (ChunkStore store = ChunkStore.open(folder.resolve("warehouse"))) {
       store.sql(ROWS).write().format(format).partitionBy("n").save(ours);
-      org.apache.spark.sql.Dataset<org.apache.spark.sql.Row> read =
+      Dataset<org.apache.spark.sql.Row> read =
           SparkOracle.spark()
               .read()
               .format(format)

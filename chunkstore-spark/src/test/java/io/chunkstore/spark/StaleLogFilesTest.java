@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,7 +32,7 @@ class StaleLogFilesTest {
       IntConsumer insert = n -> store.sql("INSERT INTO " + table + " VALUES (" + n + ")");
       IntStream.of(1, 2).forEach(insert);
       byte[] stale = Files.readAllBytes(hint);
-      var hadoop = org.apache.hadoop.fs.FileSystem.getLocal(new Configuration());
+      var hadoop = FileSystem.getLocal(new Configuration());
       var hadoopHint = new org.apache.hadoop.fs.Path(hint.toUri());
       try (OutputStream out = hadoop.create(hadoopHint, true)) {
         out.write(stale);

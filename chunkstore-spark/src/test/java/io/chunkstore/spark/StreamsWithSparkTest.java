@@ -29,22 +29,14 @@ class StreamsWithSparkTest {
       VoidFunction2<Dataset<org.apache.spark.sql.Row>, Long> collect =
           (batch, id) -> seen.addAll(SparkOracle.rows(batch));
       var query =
-          SparkOracle.spark()
-              .readStream()
-              .format("delta")
-              .option("readChangeFeed", true)
-              .load(ChunkTable.forName(store, "t").location())
+          follow(store, "readChangeFeed")
               .select("id", "text", "_change_type")
               .writeStream()
               .option("checkpointLocation", folder.resolve("checkpoint").toString())
               .foreachBatch(collect)
               .start();
       var appends =
-          SparkOracle.spark()
-              .readStream()
-              .format("delta")
-              .option("skipChangeCommits", true)
-              .load(ChunkTable.forName(store, "t").location())
+          follow(store, "skipChangeCommits")
               .writeStream()
               .option("checkpointLocation", folder.resolve("appends").toString())
               .foreachBatch(collect)
@@ -113,6 +105,14 @@ class StreamsWithSparkTest {
               Row.of(2, "update_postimage"),
               Row.of(3, "insert"));
     }
+  }
+
+  private static Dataset<org.apache.spark.sql.Row> follow(ChunkStore store, String flag) {
+    return SparkOracle.spark()
+        .readStream()
+        .format("delta")
+        .option(flag, true)
+        .load(ChunkTable.forName(store, "t").location());
   }
 
   /** Through AUTO CDC, whose memory of deletes Spark must not see. */

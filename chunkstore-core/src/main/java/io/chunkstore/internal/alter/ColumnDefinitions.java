@@ -55,7 +55,7 @@ public final class ColumnDefinitions {
     }
     ColumnDefinition.Identity identity = column.identity();
     if (identity != null) {
-      checkIdentity(column, identity);
+      checkIdentity(column);
       metadata
           .putLong(Columns.IDENTITY_START, identity.start())
           .putLong(Columns.IDENTITY_STEP, identity.step())
@@ -95,7 +95,7 @@ public final class ColumnDefinitions {
   /**
    * Binds an expression that a table keeps, which must give the same answer whenever it is asked.
    */
-  static Expression repeatable(Expression bound, StoredExpr source, String code) {
+  private static Expression repeatable(Expression bound, StoredExpr source, String code) {
     if (!bound.deterministic() || Exprs.readsClock(source.expr())) {
       throw new ChunkStoreException(
           code,
@@ -106,17 +106,12 @@ public final class ColumnDefinitions {
     return bound;
   }
 
-  private static void checkIdentity(ColumnDefinition column, ColumnDefinition.Identity identity) {
+  private static void checkIdentity(ColumnDefinition column) {
     if (!(column.type() instanceof LongType)) {
       throw new ChunkStoreException(
           "DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE",
           "The identity column %s must be BIGINT, not %s."
               .formatted(Names.quote(column.name()), Types.sql(column.type())));
-    }
-    if (identity.step() == 0) {
-      throw new ChunkStoreException(
-          "IDENTITY_COLUMNS_ILLEGAL_STEP",
-          "The identity column " + Names.quote(column.name()) + " cannot have INCREMENT BY 0.");
     }
   }
 

@@ -6,10 +6,7 @@ import io.chunkstore.internal.ast.ColumnChange;
 import io.chunkstore.internal.ast.ColumnDefinition;
 import io.chunkstore.internal.ast.Expr;
 import io.chunkstore.internal.ast.TableChange;
-import io.chunkstore.internal.data.LongVector;
-import io.chunkstore.internal.expr.Expression;
 import io.chunkstore.internal.kernel.KernelRules;
-import io.chunkstore.internal.ops.Targets;
 import io.chunkstore.internal.table.Clustering;
 import io.chunkstore.internal.table.ColumnPath;
 import io.chunkstore.internal.table.Columns;
@@ -22,9 +19,7 @@ import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -187,7 +182,7 @@ final class ColumnEdits {
     }
     return change instanceof ColumnChange.SetType set
         ? retyped(column, set.type())
-        : withSyncedIdentity(column);
+        : IdentitySync.synced(txn, column);
   }
 
   private void checkNoNulls(ColumnPath column) {
@@ -242,38 +237,6 @@ final class ColumnEdits {
     }
     Dependents.checkNoExpressionReads(txn, column);
     return Columns.widened(field, to);
-  }
-
-  /** Moves the high-water mark past values that were inserted by hand, and never back. */
-  private StructField withSyncedIdentity(ColumnPath column) {
-    StructField field = column.field();
-    if (!Columns.isIdentity(field)) {
-      throw new ChunkStoreException(
-          "DELTA_IDENTITY_COLUMNS_ALTER_NON_IDENTITY_COLUMN",
-          Names.dotted(column.names()) + " of " + table + " is not an identity column.");
-    }
-    long start = field.getMetadata().getLong(Columns.IDENTITY_START);
-    long step = field.getMetadata().getLong(Columns.IDENTITY_STEP);
-    Long mark = field.getMetadata().getLong(Columns.IDENTITY_HIGH_WATER_MARK);
-    AtomicLong steps = new AtomicLong(mark == null ? -1 : (mark - start) / step);
-    Expression present =
-        Targets.condition(txn, null, Expr.call("isnotnull", new Expr.Name(column.names())));
-    txn.read(txn.scan(present))
-        .open(present.columns())
-        .drain(
-            batch -> {
-              long[] values = ((LongVector) batch.column(present.columns().nextSetBit(0))).values();
-              Arrays.stream(values, 0, batch.size())
-                  .forEach(
-                      value ->
-                          steps.accumulateAndGet(-Math.floorDiv(start - value, step), Math::max));
-            });
-    return steps.get() < 0
-        ? field
-        : Columns.edit(
-            field,
-            metadata ->
-                metadata.putLong(Columns.IDENTITY_HIGH_WATER_MARK, start + steps.get() * step));
   }
 
   /** With VARCHAR and CHAR in place, so that their limits follow the fields that have them. */

@@ -131,7 +131,7 @@ final class KeyBlock {
   }
 
   /** For each row, which of these keys it has in some columns; or -1. */
-  int[] keysOf(Batch rows, List<Integer> columns) {
+  private int[] keysOf(Batch rows, List<Integer> columns) {
     List<Vector> values = columns.stream().map(rows::column).toList();
     long[] rowHashes = Hashes.ofRows(values, rows.size());
     int[] found = new int[rows.size()];

@@ -35,30 +35,30 @@ public final class CatalogRecords {
   private static final String FORMAT = "1";
 
   /** The records as one transaction sees and changes them. It does not see its own changes. */
-  public static final class Edit {
+  static final class Edit {
     private final Transaction txn;
 
     private Edit(Transaction txn) {
       this.txn = txn;
     }
 
-    public Optional<Fields> get(String key) {
+    Optional<Fields> get(String key) {
       return Optional.ofNullable(txn.readDomains(key::equals).get(key)).map(CatalogRecords::parse);
     }
 
-    public Map<String, Fields> withPrefix(String prefix) {
+    Map<String, Fields> withPrefix(String prefix) {
       return sorted(txn.readDomains(key -> key.startsWith(prefix)));
     }
 
-    public void put(String key, Fields record) {
+    void put(String key, Fields record) {
       txn.add(new DomainMetadata(key, Json.write(record), false));
     }
 
-    public void remove(String key) {
+    void remove(String key) {
       txn.add(new DomainMetadata(key, "{}", true));
     }
 
-    public Instant now() {
+    Instant now() {
       return txn.now();
     }
   }
@@ -69,30 +69,26 @@ public final class CatalogRecords {
     this.table = table;
   }
 
-  public String location() {
-    return table.location();
-  }
-
   /** When the first record was made; empty if there is no catalog yet. */
   Optional<Instant> createdAt() {
     return Optional.ofNullable(checked(table.log().latest()).metadata().createdTime())
         .map(Instant::ofEpochMilli);
   }
 
-  public Optional<Fields> get(String key) {
+  Optional<Fields> get(String key) {
     return Optional.ofNullable(checked(table.log().latest()).domains().get(key))
         .map(CatalogRecords::parse);
   }
 
   /** By key. */
-  public Map<String, Fields> withPrefix(String prefix) {
+  Map<String, Fields> withPrefix(String prefix) {
     return sorted(
         Maps.filterKeys(checked(table.log().latest()).domains(), key -> key.startsWith(prefix)));
   }
 
   /** Makes a change atomically. It may be worked out several times; the last answer is returned. */
   @CanIgnoreReturnValue
-  public boolean edit(String operation, Predicate<Edit> change) {
+  boolean edit(String operation, Predicate<Edit> change) {
     AtomicBoolean answer = new AtomicBoolean();
     Transactions.runCreating(
         table,

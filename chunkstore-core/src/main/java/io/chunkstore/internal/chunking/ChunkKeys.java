@@ -35,7 +35,7 @@ public final class ChunkKeys {
     return keys;
   }
 
-  public static String of(String uri, String text, int identicalBefore) {
+  static String of(String uri, String text, int identicalBefore) {
     Hasher hasher = Hashing.sha256().newHasher();
     for (String part : List.of(LABEL, uri, text)) {
       byte[] bytes = Values.utf8(part);

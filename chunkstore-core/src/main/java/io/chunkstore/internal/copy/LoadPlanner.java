@@ -95,7 +95,7 @@ public final class LoadPlanner {
       return source.relation(files, known, new Expected(known, Expected.Use.TABLE));
     }
     TracedRelation rows = source.relation(files, found.add(FileSource.METADATA), hint);
-    SelectList list = new SelectList(select, rows.schema(), planners.get());
+    FileSelect list = new FileSelect(select, rows.schema(), planners.get());
     StructType given = list.schema(byPosition ? known.fieldNames() : List.of());
     StructType wanted = FileSchemas.relax(FileSchemas.overlay(given, known));
     UnaryOperator<Batch> conform = new Conformer(TextParser.DEFAULT, true).between(given, wanted);

@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * and time. A later entry for a file wins. A commit rewrites the last domain only while that is
  * small, so its size depends on the files that it loads and not on those loaded before.
  */
-public final class LoadedFiles {
+final class LoadedFiles {
   private static final String PREFIX = "chunkstore.loadedFiles.";
   private static final int FORMAT_VERSION = 1;
   private static final int ENTRY_BYTES = 24;
   private static final int REWRITTEN_BELOW_BYTES = 64 * ENTRY_BYTES;
   private static final int MAX_DOMAIN_BYTES = 4096 * ENTRY_BYTES;
 
-  public enum State {
+  enum State {
     NEW,
     LOADED,
     /** Loaded, but its size or time has changed since. */
@@ -49,7 +49,7 @@ public final class LoadedFiles {
   private byte[] last = {};
 
   /** Reads the record, so that a commit by another load makes the transaction run again. */
-  public LoadedFiles(Transaction txn) {
+  LoadedFiles(Transaction txn) {
     this.txn = txn;
     Map<String, DomainMetadata> stored = txn.readDomains(name -> name.startsWith(PREFIX));
     domains = stored.size();
@@ -62,13 +62,13 @@ public final class LoadedFiles {
     }
   }
 
-  public State stateOf(FileEntry file) {
+  State stateOf(FileEntry file) {
     Long stamp = stamps.get(key(file));
     return stamp == null ? State.NEW : stamp == stamp(file) ? State.LOADED : State.MODIFIED;
   }
 
   /** Stages the files as loaded. */
-  public void record(List<FileEntry> files) {
+  void record(List<FileEntry> files) {
     List<FileEntry> changed = files.stream().filter(file -> stateOf(file) != State.LOADED).toList();
     if (changed.isEmpty()) {
       return;

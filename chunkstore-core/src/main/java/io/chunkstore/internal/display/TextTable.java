@@ -23,19 +23,19 @@ public final class TextTable {
   public static String render(
       StructType schema, List<Row> rows, boolean hasMore, int maxCellWidth) {
     boolean cut = maxCellWidth > 0;
-    List<List<Cell>> lines = new ArrayList<>();
-    lines.add(schema.fieldNames().stream().map(name -> Cell.of(name, 0)).toList());
+    List<List<TextCell>> lines = new ArrayList<>();
+    lines.add(schema.fieldNames().stream().map(name -> TextCell.of(name, 0)).toList());
     for (Row row : rows) {
       lines.add(
           IntStream.range(0, schema.length())
-              .mapToObj(i -> Cell.of(ValueText.of(row.get(i), cut), maxCellWidth))
+              .mapToObj(i -> TextCell.of(ValueText.of(row.get(i), cut), maxCellWidth))
               .toList());
     }
     int[] widths = new int[schema.length()];
     StringJoiner rule = new StringJoiner("+", "+", "+\n");
     for (int i = 0; i < widths.length; i++) {
       widths[i] = MIN_COLUMN_WIDTH;
-      for (List<Cell> line : lines) {
+      for (List<TextCell> line : lines) {
         widths[i] = Math.max(widths[i], line.get(i).width());
       }
       rule.add("-".repeat(widths[i]));
@@ -50,10 +50,10 @@ public final class TextTable {
     return table.toString();
   }
 
-  private static String line(List<Cell> cells, int[] widths, boolean alignRight) {
+  private static String line(List<TextCell> cells, int[] widths, boolean alignRight) {
     StringJoiner line = new StringJoiner("|", "|", "|\n");
     for (int i = 0; i < widths.length; i++) {
-      Cell cell = cells.get(i);
+      TextCell cell = cells.get(i);
       String padding = " ".repeat(widths[i] - cell.width());
       line.add(alignRight ? padding + cell.text() : cell.text() + padding);
     }

@@ -93,7 +93,7 @@ final class Containers {
   }
 
   /** The position among all elements of a row's first that equals the row's value, or -1. */
-  static int find(Vector elements, int[] offsets, Vector values, int row) {
+  private static int find(Vector elements, int[] offsets, Vector values, int row) {
     for (int i = offsets[row]; i < offsets[row + 1]; i++) {
       if (elements.equalAt(i, values, row)) {
         return i;

@@ -118,7 +118,7 @@ final class JsonFunctions {
       throw call.error("INVALID_JSON_MAP_KEY_TYPE", "the keys of a map must be STRING");
     }
     return call.with(call.as(0, STRING))
-        .gives(type, row -> row.string(0).isBlank() ? null : JsonValues.document(parse(row), type));
+        .gives(type, row -> row.string(0).isBlank() ? null : FromJson.document(parse(row), type));
   }
 
   @SqlFunction("get_json_object")

@@ -66,7 +66,7 @@ public record NetFeed(
         Names.require(
             latest.schema(),
             keyColumn != null ? keyColumn : TableProperties.KEY.of(latest.metadata()));
-    String next = new Cursor(latest.metadata().id(), latest.version()).text();
+    String next = new ChangeCursor(latest.metadata().id(), latest.version()).text();
     Relation whole = TableRelation.of(table, latest);
     Relation none = Relation.of(latest.schema(), List.of());
     Function<String, NetFeed> snapshot =
@@ -74,7 +74,7 @@ public record NetFeed(
     if (cursorText == null) {
       return snapshot.apply("No cursor was given.");
     }
-    Cursor cursor = Cursor.parse(cursorText);
+    ChangeCursor cursor = ChangeCursor.parse(cursorText);
     if (!cursor.tableId().equals(latest.metadata().id()) || cursor.version() > latest.version()) {
       return snapshot.apply(
           "The table " + table.name() + " was replaced after the cursor was taken.");

@@ -1,6 +1,7 @@
 package io.chunkstore.internal.files;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Row;
 import io.chunkstore.internal.data.Batch;
@@ -29,8 +30,7 @@ public final class AvroRecords {
 
   /** Rows of records that all have the schema of the first. */
   public static Relation source(Iterable<?> records) {
-    com.google.common.collect.PeekingIterator<Object> firstPass =
-        Iterators.peekingIterator(records.iterator());
+    PeekingIterator<Object> firstPass = Iterators.peekingIterator(records.iterator());
     if (!firstPass.hasNext() || !(firstPass.peek() instanceof GenericRecord first)) {
       throw new ChunkStoreException(
           "UNABLE_TO_INFER_SCHEMA",

@@ -8,6 +8,7 @@ import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.Storage;
+import java.io.File;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -181,8 +182,7 @@ public final class FileListing {
     if (wild < 0) {
       return Locations.normalize(path);
     }
-    int start =
-        CharMatcher.anyOf("/" + java.io.File.separator).lastIndexIn(path.substring(0, wild)) + 1;
+    int start = CharMatcher.anyOf("/" + File.separator).lastIndexIn(path.substring(0, wild)) + 1;
     return Locations.child(
         Locations.normalize(start == 0 ? "." : path.substring(0, start)),
         CharMatcher.is('/').trimTrailingFrom(path.substring(start)));
@@ -190,16 +190,14 @@ public final class FileListing {
 
   private Optional<FileEntry> stat(String location) {
     boolean exists =
-        isLocal(location)
-            ? new java.io.File(location).isFile()
-            : CharMatcher.is('/').countIn(location) > 2;
+        isLocal(location) ? new File(location).isFile() : CharMatcher.is('/').countIn(location) > 2;
     return exists ? storage.stat(location) : Optional.empty();
   }
 
   /** Only a local folder exists apart from its files. */
   private boolean isFolder(String location) {
     return isLocal(location)
-        ? new java.io.File(location).isDirectory()
+        ? new File(location).isDirectory()
         : !storage.list(location, "").isEmpty();
   }
 

@@ -3,16 +3,18 @@ package io.chunkstore.internal.files;
 import static io.chunkstore.internal.table.PartitionValues.NULL_IN_FOLDER_NAME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.escape.Escaper;
+import com.google.common.net.PercentEscaper;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.table.PartitionValues;
+import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Folders named {@code column=value}, as Hive and Spark spell them. */
 final class PartitionFolders {
-  private static final com.google.common.escape.Escaper ESCAPER =
-      new com.google.common.net.PercentEscaper("-_. ", false);
+  private static final Escaper ESCAPER = new PercentEscaper("-_. ", false);
 
   private PartitionFolders() {}
 
@@ -42,7 +44,7 @@ final class PartitionFolders {
   }
 
   private static String unescape(String text) {
-    return java.net.URLDecoder.decode(
+    return URLDecoder.decode(
         text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 }

@@ -5,7 +5,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.ast.Expr;
-import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.ast.StoredExpr;
 import io.chunkstore.internal.grammar.DialectParser;
 import io.chunkstore.internal.grammar.DialectParser.BoundContext;
@@ -36,7 +35,6 @@ import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.DataType;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.antlr.v4.runtime.Token;
@@ -46,13 +44,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the expressions, names and constants of one piece of SQL. */
 final class ExpressionBuilder {
-  /** What planning a subquery adds to the depth of the expressions inside it. */
-  private static final int SUBQUERY_DEPTH = 8;
 
   private final Map<String, ?> parameters;
-  private final IdentityHashMap<Expr, Integer> subqueryDepths = new IdentityHashMap<>();
-  private int deepest;
-  private int terms;
+  private final ExpressionMeter meter = new ExpressionMeter();
   private int parametersUsed;
 
   ExpressionBuilder(Map<String, ?> parameters) {
@@ -95,27 +89,8 @@ final class ExpressionBuilder {
   }
 
   Expr checked(Expr expression) {
-    measure(expression, 1);
+    meter.add(expression);
     return expression;
-  }
-
-  /** Counts a shared operand each time it is reached, as everything after the parser will. */
-  private void measure(Expr expression, int depth) {
-    int reached =
-        expression instanceof Expr.Subquery
-            ? depth + subqueryDepths.getOrDefault(expression, 0)
-            : depth;
-    if (reached > Limits.MAX_DEPTH) {
-      throw Limits.tooDeep(Limits.MAX_DEPTH);
-    }
-    terms += expression instanceof Expr.Subquery ? SUBQUERY_DEPTH : 1;
-    if (terms > Limits.MAX_TERMS) {
-      throw Limits.tooLarge(Limits.MAX_TERMS, "terms");
-    }
-    deepest = Math.max(deepest, reached);
-    for (Expr child : Exprs.children(expression)) {
-      measure(child, depth + 1);
-    }
   }
 
   Expr nested(ExpressionContext expression) {
@@ -132,12 +107,12 @@ final class ExpressionBuilder {
       if (child instanceof PredicateContext predicate) {
         conjuncts.add(predicate(predicate));
       } else if (((TerminalNode) child).getSymbol().getType() == DialectParser.OR) {
-        alternatives.add(Operators.flat("and", conjuncts));
+        alternatives.add(Precedence.flat("and", conjuncts));
         conjuncts.clear();
       }
     }
-    alternatives.add(Operators.flat("and", conjuncts));
-    return Operators.flat("or", alternatives);
+    alternatives.add(Precedence.flat("and", conjuncts));
+    return Precedence.flat("or", alternatives);
   }
 
   private Expr predicate(PredicateContext predicate) {
@@ -164,7 +139,7 @@ final class ExpressionBuilder {
         operators.add(Ascii.toLowerCase(child.getText()));
       }
     }
-    return Operators.combine(operands, operators);
+    return Precedence.combine(operands, operators);
   }
 
   private Expr operand(OperandContext operand) {
@@ -253,7 +228,7 @@ final class ExpressionBuilder {
         : Literals.typed(named.getStart(), Literals.string(named.STRING().getSymbol()));
   }
 
-  List<Expr> list(ParenthesizedContext list) {
+  private List<Expr> list(ParenthesizedContext list) {
     List<Expr> items = new ArrayList<>();
     for (ExpressionContext item : list.expression()) {
       items.add(nested(item));
@@ -262,11 +237,10 @@ final class ExpressionBuilder {
   }
 
   Expr subquery(NestedQueryContext query, Expr.Subquery.Use use) {
-    int outside = deepest;
-    deepest = 0;
-    Expr subquery = new Expr.Subquery(new QueryBuilder(this).subquery(query.subquery()), use);
-    subqueryDepths.put(subquery, deepest + SUBQUERY_DEPTH);
-    deepest = outside;
+    int outside = meter.enterSubquery();
+    Expr.Subquery subquery =
+        new Expr.Subquery(new QueryBuilder(this).subquery(query.subquery()), use);
+    meter.leaveSubquery(subquery, outside);
     return subquery;
   }
 
@@ -287,10 +261,11 @@ final class ExpressionBuilder {
 
   private Expr interval(IntervalContext interval) {
     if (interval.STRING() != null) {
-      return Intervals.of(interval.getStart(), Literals.string(interval.STRING().getSymbol()));
+      return IntervalLiteral.of(
+          interval.getStart(), Literals.string(interval.STRING().getSymbol()));
     }
     boolean isRange = interval.TO() != null;
-    List<Intervals.Part> parts = new ArrayList<>();
+    List<IntervalLiteral.Part> parts = new ArrayList<>();
     for (IntervalPartContext part : interval.intervalPart()) {
       String amount =
           part.STRING() != null
@@ -299,9 +274,9 @@ final class ExpressionBuilder {
       if (part.MINUS() != null) {
         amount = amount.startsWith("-") ? amount.substring(1) : "-" + amount;
       }
-      parts.add(new Intervals.Part(amount, part.TIME_UNIT().getText()));
+      parts.add(new IntervalLiteral.Part(amount, part.TIME_UNIT().getText()));
     }
-    return Intervals.of(
+    return IntervalLiteral.of(
         interval.getStart(), parts, isRange ? interval.TIME_UNIT().getText() : null);
   }
 
@@ -347,9 +322,8 @@ final class ExpressionBuilder {
   Expr parameter(ParameterContext parameter) {
     parametersUsed++;
     Expr value = Parameters.literal(Identifiers.of(parameter.identifier()), parameters);
-    if (value instanceof Expr.Call collection
-        && (long) terms + collection.arguments().size() > Limits.MAX_TERMS) {
-      throw Limits.tooLarge(Limits.MAX_TERMS, "terms");
+    if (value instanceof Expr.Call collection) {
+      meter.checkRoomFor(collection.arguments().size());
     }
     return value;
   }

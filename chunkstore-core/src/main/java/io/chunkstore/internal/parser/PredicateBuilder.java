@@ -108,7 +108,7 @@ final class PredicateBuilder {
               : Expr.call(function, value, pattern, Literals.of(expressions.string(test.string())));
       matches.add(negate(match, negated));
     }
-    return Operators.flat(test.ALL() != null ? "and" : "or", matches);
+    return Precedence.flat(test.ALL() != null ? "and" : "or", matches);
   }
 
   private static boolean isAny(NamedContext call) {

@@ -181,7 +181,7 @@ final class StatementBuilder {
   }
 
   private Duration retention(VacuumOptionContext option) {
-    if (Intervals.Unit.of(option.TIME_UNIT().getText()) != Intervals.Unit.HOUR) {
+    if (IntervalLiteral.Unit.of(option.TIME_UNIT().getText()) != IntervalLiteral.Unit.HOUR) {
       throw SyntaxErrors.at(option.getStop(), "expected HOURS");
     }
     Double hours = Doubles.tryParse(expressions.number(option.NUMBER(), option.parameter()));

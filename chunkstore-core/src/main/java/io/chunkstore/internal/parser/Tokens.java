@@ -40,7 +40,7 @@ final class Tokens {
     for (int type = DialectParser.ADD; type <= DialectParser.ZORDER; type++) {
       words.put(DialectParser.VOCABULARY.getSymbolicName(type), type);
     }
-    for (Intervals.Unit unit : Intervals.Unit.values()) {
+    for (IntervalLiteral.Unit unit : IntervalLiteral.Unit.values()) {
       words.put(unit.name(), DialectParser.TIME_UNIT);
       words.put(unit.name().concat("S"), DialectParser.TIME_UNIT);
     }

@@ -101,7 +101,7 @@ public final class Planner {
   }
 
   /** The value of an expression that reads no column. */
-  public Expr.Literal constant(Expr expr) {
+  private Expr.Literal constant(Expr expr) {
     Vector value = evaluate(expr);
     return new Expr.Literal(value.get(0), value.type());
   }

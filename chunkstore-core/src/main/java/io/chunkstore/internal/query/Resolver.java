@@ -36,7 +36,7 @@ final class Resolver {
     @Nullable Expr find(String name, @Nullable Expr column, boolean insideAggregate);
   }
 
-  static final Aliases NO_ALIASES = (name, column, insideAggregate) -> null;
+  private static final Aliases NO_ALIASES = (name, column, insideAggregate) -> null;
 
   private final Planner planner;
   private final Scope scope;

@@ -150,7 +150,7 @@ final class SelectList {
   }
 
   /** The position that a whole number names in GROUP BY or ORDER BY; -1 for any other key. */
-  static int ordinal(Expr key, String clause, int width) {
+  private static int ordinal(Expr key, String clause, int width) {
     if (!(key instanceof Expr.Literal literal && literal.value() instanceof Integer ordinal)) {
       return -1;
     }

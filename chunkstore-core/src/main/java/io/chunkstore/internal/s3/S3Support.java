@@ -3,7 +3,6 @@ package io.chunkstore.internal.s3;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.Storage;
-import java.net.URI;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,17 +34,8 @@ public final class S3Support {
   /**
    * A storage that asks for credentials when it first needs them and again before they expire.
    *
-   * @param region null for the one that the SDK finds in its environment
-   * @param endpoint null for Amazon's
-   */
-  public static Storage storage(
-      Supplier<TemporaryCredentials> credentials, @Nullable String region, @Nullable URI endpoint) {
-    requireSdk();
-    return S3Clients.renewing(credentials, region, endpoint);
-  }
-
-  /**
-   * The same, in the region and at the endpoint of a caller's {@code S3Client}, if there is one.
+   * @param client a caller's {@code S3Client}, whose region and endpoint it takes; null for those
+   *     that the SDK finds in its environment
    */
   public static Storage storage(
       Supplier<TemporaryCredentials> credentials, @Nullable Object client) {

@@ -1,8 +1,8 @@
 package io.chunkstore.internal.statements;
 
+import static io.chunkstore.internal.statements.NamePatterns.matching;
 import static io.delta.kernel.types.StringType.STRING;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.chunkstore.Row;
 import io.chunkstore.internal.actions.Metadata;
@@ -34,10 +34,8 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -243,34 +241,5 @@ public record Inspections(Session session, NameContext names) {
 
   private static Relation column(String name, List<String> values) {
     return Results.ofText(values.stream().map(Row::of).toList(), name);
-  }
-
-  /** In a pattern, "*" stands for any text and "|" separates choices; the rest is text. */
-  private static List<String> matching(Collection<String> names, @Nullable String pattern) {
-    List<String> choices =
-        Splitter.on('|')
-            .trimResults()
-            .splitToList(Names.lower(Objects.requireNonNullElse(pattern, "*")));
-    return names.stream()
-        .filter(
-            name ->
-                choices.stream()
-                    .anyMatch(choice -> matches(name, Splitter.on('*').splitToList(choice))))
-        .toList();
-  }
-
-  private static boolean matches(String name, List<String> pieces) {
-    if (pieces.size() == 1 || !name.startsWith(pieces.get(0))) {
-      return pieces.size() == 1 && name.equals(pieces.get(0));
-    }
-    int position = pieces.get(0).length();
-    for (String piece : pieces.subList(1, pieces.size() - 1)) {
-      int found = name.indexOf(piece, position);
-      if (found < 0) {
-        return false;
-      }
-      position = found + piece.length();
-    }
-    return name.substring(position).endsWith(Names.last(pieces));
   }
 }

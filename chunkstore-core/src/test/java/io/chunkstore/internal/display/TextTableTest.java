@@ -49,9 +49,9 @@ class TextTableTest {
   void neverSplitsACharacter() {
     String family = "👩\u200D👩\u200D👧";
 
-    assertThat(Cell.of(family.repeat(4), 6)).isEqualTo(new Cell(family + "...", 5));
-    assertThat(Cell.of("🇫🇷🇩🇪", 3)).isEqualTo(new Cell("🇫🇷", 2));
-    assertThat(Cell.of("abcdef", 6)).isEqualTo(new Cell("abcdef", 6));
+    assertThat(TextCell.of(family.repeat(4), 6)).isEqualTo(new TextCell(family + "...", 5));
+    assertThat(TextCell.of("🇫🇷🇩🇪", 3)).isEqualTo(new TextCell("🇫🇷", 2));
+    assertThat(TextCell.of("abcdef", 6)).isEqualTo(new TextCell("abcdef", 6));
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.chunkstore.Row;
 import io.chunkstore.testing.RandomData;
 import io.delta.kernel.types.ArrayType;
@@ -52,6 +53,7 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OtherWritersTest {
@@ -70,7 +72,7 @@ class OtherWritersTest {
   }
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.MethodSource("seeds")
+  @MethodSource("seeds")
   void parquetJavaReadsOurFilesAndWeReadItsCopies(int seed) throws IOException {
     RandomData data = new RandomData(seed);
     Random random = data.random();
@@ -268,8 +270,7 @@ class OtherWritersTest {
   void hadoopLz4() throws IOException {
     byte[] text = "chunk ".repeat(100_000).getBytes(UTF_8);
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-    try (OutputStream out =
-        new io.airlift.compress.lz4.Lz4HadoopStreams().createOutputStream(compressed)) {
+    try (OutputStream out = new Lz4HadoopStreams().createOutputStream(compressed)) {
       out.write(text);
     }
     assertThat(

@@ -20,6 +20,7 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
 
 class RoundTripTest {
@@ -45,7 +47,7 @@ class RoundTripTest {
   }
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.MethodSource("seeds")
+  @MethodSource("seeds")
   void randomRowsComeBackWithinTheirBounds(int seed) {
     RandomData data = new RandomData(seed);
     StructType schema = data.schema(5, seed % 4);
@@ -190,7 +192,7 @@ class RoundTripTest {
   @Test
   void aFailureToWriteOnAWorkerReachesTheCaller() {
     OutputStream full =
-        new java.io.FilterOutputStream(OutputStream.nullOutputStream()) {
+        new FilterOutputStream(OutputStream.nullOutputStream()) {
           @Override
           public void write(byte[] bytes, int offset, int length) throws IOException {
             throw new IOException("No space left");

@@ -3,6 +3,7 @@ package io.chunkstore.internal.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Streams;
+import com.google.common.reflect.Reflection;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Row;
 import io.chunkstore.internal.data.Batch;
@@ -37,7 +38,7 @@ final class TestFile {
   final byte[] bytes;
   final List<List<Storage.Range>> reads = Collections.synchronizedList(new ArrayList<>());
   final Storage storage =
-      com.google.common.reflect.Reflection.newProxy(
+      Reflection.newProxy(
           Storage.class,
           (proxy, method, arguments) ->
               method.getName().equals("stat")

@@ -97,6 +97,8 @@ class S3SupportTest {
   }
 
   private static Storage supplied(Supplier<TemporaryCredentials> credentials) {
-    return S3Support.storage(credentials, S3Server.REGION, S3Server.endpoint());
+    try (S3Server s3 = new S3Server()) {
+      return S3Support.storage(credentials, s3.client());
+    }
   }
 }

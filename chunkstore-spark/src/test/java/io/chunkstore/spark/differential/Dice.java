@@ -6,15 +6,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The one source of chance in a run, so that its seed repeats it. */
 final class Dice {
-  private final java.util.SplittableRandom random;
+  private final SplittableRandom random;
 
   Dice(long seed) {
-    random = new java.util.SplittableRandom(seed);
+    random = new SplittableRandom(seed);
   }
 
   int between(int least, int most) {

@@ -18,9 +18,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,7 +68,7 @@ class DifferentialTest {
     forEachSeed(seed -> runQueries(new Dice(seed)));
   }
 
-  private void forEachSeed(java.util.function.LongConsumer test) {
+  private void forEachSeed(LongConsumer test) {
     Instant end = Instant.now().plus(TIME_LIMIT);
     for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS && Instant.now().isBefore(end); seed++) {
       findings.start(seed);
@@ -156,7 +158,7 @@ class DifferentialTest {
             .collect(
                 joining(", ", "SELECT * FROM VALUES ", " AS v(" + Column.names(columns) + ")"));
     findings.run(view);
-    org.apache.spark.sql.Dataset<org.apache.spark.sql.Row> rows = SparkOracle.spark().sql(view);
+    Dataset<org.apache.spark.sql.Row> rows = SparkOracle.spark().sql(view);
     SparkOracle.spark()
         .createDataFrame(rows.collectAsList(), rows.schema())
         .createOrReplaceTempView("v");

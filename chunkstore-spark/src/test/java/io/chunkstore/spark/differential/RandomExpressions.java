@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.io.Resources;
 import io.chunkstore.internal.types.Kind;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
@@ -211,8 +212,7 @@ final class RandomExpressions {
     Map<Character, List<String>> templates = new HashMap<>();
     try {
       for (String line :
-          com.google.common.io.Resources.readLines(
-              RandomExpressions.class.getResource("expressions.txt"), UTF_8)) {
+          Resources.readLines(RandomExpressions.class.getResource("expressions.txt"), UTF_8)) {
         if (!line.isEmpty() && !line.startsWith("#")) {
           templates
               .computeIfAbsent(line.charAt(0), family -> new ArrayList<>())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.chunkstore.ChunkTable;
 import io.chunkstore.Row;
 import io.chunkstore.spark.testing.SparkOracle;
+import io.delta.storage.HDFSLogStore;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -102,7 +103,7 @@ class HandoverTest extends InteropTest {
           (DelegatingLogStore) DeltaLog.forTable(SparkOracle.spark(), path.toString()).store();
       assertThat(used.getDelegate(new org.apache.hadoop.fs.Path(path.toUri())))
           .extracting("logStoreImpl")
-          .isInstanceOf(io.delta.storage.HDFSLogStore.class);
+          .isInstanceOf(HDFSLogStore.class);
     } finally {
       settings.set(LOG_STORE, ourLogStore);
     }

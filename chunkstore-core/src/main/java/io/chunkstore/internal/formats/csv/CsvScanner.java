@@ -3,7 +3,7 @@ package io.chunkstore.internal.formats.csv;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.chunkstore.internal.formats.text.Block;
-import io.chunkstore.internal.formats.text.Bytes;
+import io.chunkstore.internal.formats.text.ByteSearch;
 import io.chunkstore.internal.formats.text.RecordScanner;
 import java.util.Arrays;
 
@@ -30,7 +30,7 @@ final class CsvScanner extends RecordScanner {
     int afterClose = -1;
     int position = from;
     while (true) {
-      int found = Bytes.indexOfLineBreakOr(quote, bytes, position, limit);
+      int found = ByteSearch.indexOfLineBreakOr(quote, bytes, position, limit);
       if (found >= 0 && bytes[found] == quote) {
         if (opened < 0) {
           // A quote in the middle of a field is an ordinary character.

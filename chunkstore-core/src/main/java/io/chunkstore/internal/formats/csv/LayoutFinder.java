@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
+import com.google.common.primitives.Bytes;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.ColumnMatch;
@@ -257,7 +258,7 @@ final class LayoutFinder {
     if (!Utf8.isWellFormed(record)) {
       throw new BadRow(line.origin(), Block.notUtf8(record)).failure();
     }
-    if (com.google.common.primitives.Bytes.contains(record, (byte) 0)) {
+    if (Bytes.contains(record, (byte) 0)) {
       throw refusal(
           line,
           "The header has NUL characters. If the file is CSV, set the option encoding to its own, such as 'UTF-16LE'.");

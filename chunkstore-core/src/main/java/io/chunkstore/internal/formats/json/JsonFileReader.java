@@ -3,6 +3,7 @@ package io.chunkstore.internal.formats.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.Expected;
@@ -132,7 +133,7 @@ public final class JsonFileReader implements FormatReader {
                   ? " of its line " + json.getLocation().getLineNr()
                   : "");
     }
-    boolean unclosed = failure instanceof com.fasterxml.jackson.core.io.JsonEOFException;
+    boolean unclosed = failure instanceof JsonEOFException;
     return BadRow.malformed(
         "The record is not JSON%s: %s. %s"
             .formatted(

@@ -39,7 +39,7 @@ public abstract class RecordScanner {
   protected final int scanLine(byte[] bytes, int from, int limit, boolean last) {
     lineBreaks = 0;
     return passLineBreak(
-        bytes, Bytes.indexOfLineBreakOr((byte) '\n', bytes, from, limit), limit, last);
+        bytes, ByteSearch.indexOfLineBreakOr((byte) '\n', bytes, from, limit), limit, last);
   }
 
   /** Steps over the CR, LF or CRLF at a position, which is -1 if there is none before the limit. */

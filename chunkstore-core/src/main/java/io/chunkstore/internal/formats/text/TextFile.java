@@ -2,6 +2,7 @@ package io.chunkstore.internal.formats.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Closeables;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.formats.BadRow;
@@ -80,7 +81,7 @@ public final class TextFile {
   }
 
   public void close() {
-    com.google.common.io.Closeables.closeQuietly(in);
+    Closeables.closeQuietly(in);
   }
 
   private Block cut(RecordScanner scanner, int maxRecords) {

@@ -2,6 +2,7 @@ package io.chunkstore.internal.formats.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Closeables;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.Options;
@@ -37,7 +38,7 @@ public final class TextFiles {
     }
   }
 
-  public static Charset charset(Options options) {
+  static Charset charset(Options options) {
     String name = options.either("encoding", "charset");
     try {
       return name == null ? UTF_8 : Charset.forName(name);
@@ -65,10 +66,10 @@ public final class TextFiles {
               bytes,
               gzip || !charset.equals(UTF_8) ? Long.MAX_VALUE : entry.size()));
     } catch (IOException e) {
-      com.google.common.io.Closeables.closeQuietly(bytes);
+      Closeables.closeQuietly(bytes);
       throw BadRow.unreadable(entry.location(), "gzip", e);
     } catch (RuntimeException e) {
-      com.google.common.io.Closeables.closeQuietly(bytes);
+      Closeables.closeQuietly(bytes);
       throw e;
     }
   }

@@ -1,6 +1,7 @@
 package io.chunkstore.internal.formats.values;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Values;
@@ -11,6 +12,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.Month;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
@@ -150,10 +152,7 @@ final class Dates {
               + (half.equalsIgnoreCase("p") ? 12 : 0);
     }
     String fraction = parts.group("fraction");
-    int nanos =
-        fraction == null
-            ? 0
-            : Integer.parseInt(com.google.common.base.Strings.padEnd(fraction, 9, '0'));
+    int nanos = fraction == null ? 0 : Integer.parseInt(Strings.padEnd(fraction, 9, '0'));
     return LocalTime.of(hour, number(parts, "minute"), number(parts, "second"), nanos);
   }
 
@@ -161,7 +160,7 @@ final class Dates {
     if (text.charAt(0) <= '9') {
       return Integer.parseInt(text);
     }
-    for (java.time.Month month : java.time.Month.values()) {
+    for (Month month : Month.values()) {
       if (month.name().startsWith(Ascii.toUpperCase(text))) {
         return month.getValue();
       }

@@ -12,6 +12,7 @@ import io.chunkstore.internal.types.Types;
 import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.DataType;
 import java.math.BigDecimal;
+import java.text.DecimalFormatSymbols;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class Numbers {
       localized = null;
       point = '.';
     } else {
-      java.text.DecimalFormatSymbols symbols = java.text.DecimalFormatSymbols.getInstance(locale);
+      DecimalFormatSymbols symbols = DecimalFormatSymbols.getInstance(locale);
       point = symbols.getDecimalSeparator();
       String group = "[\\h'\\x{%x}]".formatted((int) symbols.getGroupingSeparator());
       localized =

@@ -39,7 +39,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Writes values as text and as JSON, in forms that read back without loss. Thread-safe. */
 public final class TextPrinter {
   /** ISO 8601, and fields that are NULL are shown. */
-  public static final TextPrinter PLAIN = new TextPrinter(new Options(Map.of()), false);
+  static final TextPrinter PLAIN = new TextPrinter(new Options(Map.of()), false);
 
   private final TimeFormats formats;
   private final boolean omitNullFields;

@@ -6,10 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A reader's place in a table's history. Users store its text, so that is a versioned format. */
-record Cursor(String tableId, long version) {
+record ChangeCursor(String tableId, long version) {
   private static final Pattern FORMAT = Pattern.compile("v1:(.+):(\\d{1,18})");
 
-  static Cursor parse(String text) {
+  static ChangeCursor parse(String text) {
     Matcher parts = FORMAT.matcher(text);
     if (!parts.matches()) {
       throw new ChunkStoreException(
@@ -17,7 +17,7 @@ record Cursor(String tableId, long version) {
           Values.describe(text)
               + " is not a cursor. Pass one that ChangeSet.cursor() gave, or null to start.");
     }
-    return new Cursor(parts.group(1), Long.parseLong(parts.group(2)));
+    return new ChangeCursor(parts.group(1), Long.parseLong(parts.group(2)));
   }
 
   String text() {

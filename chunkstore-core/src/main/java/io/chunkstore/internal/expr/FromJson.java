@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * JSON as values of SQL types. A field that does not fit its type is NULL, and its siblings stay.
  */
-final class JsonValues {
-  private JsonValues() {}
+final class FromJson {
+  private FromJson() {}
 
   /** A whole document; a missing node stands for one that is malformed. */
   static @Nullable Object document(JsonNode node, DataType type) {

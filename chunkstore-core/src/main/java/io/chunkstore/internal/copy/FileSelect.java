@@ -21,12 +21,12 @@ import java.util.stream.IntStream;
 /**
  * The SELECT of a COPY INTO. It gives one row for each of the files', so rows keep their origins.
  */
-final class SelectList {
+final class FileSelect {
   private final List<String> names = new ArrayList<>();
   private final List<Expression> values = new ArrayList<>();
 
   /** The last of the columns is the file's metadata, which a star leaves out. */
-  SelectList(List<SelectItem> items, StructType columns, Planner planner) {
+  FileSelect(List<SelectItem> items, StructType columns, Planner planner) {
     Scope scope = Scope.of(columns);
     Binder binder = planner.binder(scope);
     for (SelectItem item : items) {

@@ -14,7 +14,7 @@ import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the parts of an INTERVAL literal. */
-final class Intervals {
+final class IntervalLiteral {
   /** The units, largest first. Each may also be written in the plural. */
   enum Unit {
     YEAR(12, 0),
@@ -52,11 +52,11 @@ final class Intervals {
   private long micros;
   private boolean hasTimeUnit;
 
-  private Intervals() {}
+  private IntervalLiteral() {}
 
   /** {@code INTERVAL 1 DAY 2 HOURS}, or with a last unit {@code INTERVAL '1 02' DAY TO HOUR}. */
   static Expr of(Token keyword, List<Part> parts, @Nullable String lastUnit) {
-    Intervals sum = new Intervals();
+    IntervalLiteral sum = new IntervalLiteral();
     try {
       if (lastUnit == null) {
         parts.forEach(part -> sum.add(part.amount().strip(), Unit.of(part.unit()), false));

@@ -5,13 +5,13 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Searches bytes eight at a time, since one thread looks at every byte of a file. */
-public final class Bytes {
+public final class ByteSearch {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
 
-  private Bytes() {}
+  private ByteSearch() {}
 
   /** The position of the first CR, LF or {@code other}; or -1. */
   public static int indexOfLineBreakOr(byte other, byte[] bytes, int from, int limit) {

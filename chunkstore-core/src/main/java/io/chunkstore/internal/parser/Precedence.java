@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** Applies Spark's precedence to a flat run of operands and binary operators. */
-final class Operators {
+final class Precedence {
   /** A longer run of one precedence becomes a flat {@link Expr#CHAIN}. */
   private static final int MAX_NESTED_RUN = 32;
 
@@ -15,14 +15,14 @@ final class Operators {
   private final List<Expr> operands;
   private final List<String> operators;
 
-  private Operators(List<Expr> operands, List<String> operators) {
+  private Precedence(List<Expr> operands, List<String> operators) {
     this.operands = operands;
     this.operators = operators;
   }
 
   /** Operator {@code i} stands between operands {@code i} and {@code i + 1}. */
   static Expr combine(List<Expr> operands, List<String> operators) {
-    return new Operators(operands, operators).combine(COMPARISON, 0, operators.size());
+    return new Precedence(operands, operators).combine(COMPARISON, 0, operators.size());
   }
 
   /** AND or OR over any number of terms, taking in those that are themselves the same call. */

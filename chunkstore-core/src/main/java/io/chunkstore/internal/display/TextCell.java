@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Text that is safe on one line of a terminal, and the number of columns that it takes there. */
-record Cell(String text, int width) {
+record TextCell(String text, int width) {
   private static final Pattern GRAPHEME = Pattern.compile("\\X");
   private static final String ELLIPSIS = "...";
   private static final char EMOJI_STYLE = '\uFE0F';
@@ -32,7 +32,7 @@ record Cell(String text, int width) {
   };
 
   /** Escapes the text, and cuts it between characters if it is wider than a limit above 0. */
-  static Cell of(String text, int maxWidth) {
+  static TextCell of(String text, int maxWidth) {
     String ellipsis = maxWidth > ELLIPSIS.length() ? ELLIPSIS : "";
     StringBuilder shown = new StringBuilder();
     int width = 0;
@@ -41,8 +41,9 @@ record Cell(String text, int width) {
     Matcher graphemes = GRAPHEME.matcher(text);
     while (graphemes.find()) {
       String grapheme = graphemes.group();
-      if (grapheme.codePoints().anyMatch(Cell::needsEscape)) {
-        String escaped = grapheme.codePoints().mapToObj(Cell::escape).collect(Collectors.joining());
+      if (grapheme.codePoints().anyMatch(TextCell::needsEscape)) {
+        String escaped =
+            grapheme.codePoints().mapToObj(TextCell::escape).collect(Collectors.joining());
         shown.append(escaped);
         width += escaped.length();
       } else {
@@ -50,14 +51,15 @@ record Cell(String text, int width) {
         width += width(grapheme);
       }
       if (maxWidth > 0 && width > maxWidth) {
-        return new Cell(shown.substring(0, keptLength) + ellipsis, keptWidth + ellipsis.length());
+        return new TextCell(
+            shown.substring(0, keptLength) + ellipsis, keptWidth + ellipsis.length());
       }
       if (width <= maxWidth - ellipsis.length()) {
         keptLength = shown.length();
         keptWidth = width;
       }
     }
-    return new Cell(shown.toString(), width);
+    return new TextCell(shown.toString(), width);
   }
 
   /** Control characters, and the marks that would reorder the rest of the line. */
@@ -81,7 +83,7 @@ record Cell(String text, int width) {
     if (run >= 0 || (-run - 1) % 2 == 1 || grapheme.indexOf(EMOJI_STYLE) > 0) {
       return 2;
     }
-    return (int) Math.min(2, grapheme.codePoints().filter(Cell::takesRoom).count());
+    return (int) Math.min(2, grapheme.codePoints().filter(TextCell::takesRoom).count());
   }
 
   private static boolean takesRoom(int codePoint) {
