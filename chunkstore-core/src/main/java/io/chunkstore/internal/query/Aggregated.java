@@ -2,6 +2,7 @@ package io.chunkstore.internal.query;
 
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BatchStream;
+import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
 import io.chunkstore.internal.exec.Resources;
 import io.chunkstore.internal.expr.Expression;
@@ -11,7 +12,6 @@ import io.delta.kernel.types.StructType;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.OptionalLong;
 
 /** One row for each group: its keys, then its aggregates. With no keys there is one group. */
 record Aggregated(
@@ -24,7 +24,7 @@ record Aggregated(
   @Override
   public BatchStream open(BitSet columns) {
     if (keys.isEmpty() && aggregates.stream().allMatch(Aggregate::countsRows)) {
-      return Batches.lazily(this::countRows);
+      return Batches.lazily(this::rowOfCounts);
     }
     BitSet used = new BitSet();
     aggregates.forEach(aggregate -> used.or(aggregate.columns()));
@@ -39,16 +39,8 @@ record Aggregated(
                     .map(batch -> batch.only(used).beside(Expressions.evaluate(keys, batch))));
   }
 
-  private BatchStream countRows() {
-    OptionalLong known = input.rowCount();
-    long[] count = {known.orElse(0)};
-    if (known.isEmpty()) {
-      input.open(new BitSet()).drain(batch -> count[0] += batch.size());
-    }
-    return BatchStream.of(
-        List.of(
-            Batch.of(
-                1,
-                Collections.nCopies(aggregates.size(), Vectors.single(LongType.LONG, count[0])))));
+  private BatchStream rowOfCounts() {
+    Vector count = Vectors.single(LongType.LONG, input.countRows());
+    return BatchStream.of(List.of(Batch.of(1, Collections.nCopies(aggregates.size(), count))));
   }
 }

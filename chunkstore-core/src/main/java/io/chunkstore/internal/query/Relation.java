@@ -31,6 +31,16 @@ public interface Relation {
     return OptionalLong.empty();
   }
 
+  /** The number of rows, which are read if it cannot be had otherwise. */
+  default long countRows() {
+    OptionalLong known = rowCount();
+    long[] count = {known.orElse(0)};
+    if (known.isEmpty()) {
+      open(new BitSet()).drain(batch -> count[0] += batch.size());
+    }
+    return count[0];
+  }
+
   /** Rows that are in memory. */
   static Relation of(StructType schema, List<Batch> batches) {
     return new InMemory(schema, batches);

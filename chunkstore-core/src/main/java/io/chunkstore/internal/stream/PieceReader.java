@@ -21,7 +21,6 @@ import io.delta.kernel.types.TimestampType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads pieces of a table's history under one definition of the table. */
@@ -54,11 +53,7 @@ final class PieceReader {
     if (piece instanceof Piece.Inserted inserted) {
       return files.rowCount(inserted.file());
     }
-    AtomicLong count = new AtomicLong();
-    feed(List.of(((Piece.Changed) piece).commit()))
-        .open(new BitSet())
-        .drain(batch -> count.addAndGet(batch.size()));
-    return count.get();
+    return feed(List.of(((Piece.Changed) piece).commit())).countRows();
   }
 
   TracedRelation relation(List<Part> parts) {

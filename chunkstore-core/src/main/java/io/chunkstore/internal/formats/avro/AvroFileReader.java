@@ -14,7 +14,6 @@ import io.chunkstore.internal.formats.Origin;
 import io.chunkstore.internal.formats.Pieces;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.formats.values.Conformer;
-import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Storage;
 import io.delta.kernel.types.LongType;
@@ -46,9 +45,7 @@ public final class AvroFileReader implements FormatReader {
   public Pieces<Rows> read(FileEntry file, StructType schema, Expected expected) {
     OpenFile open = new OpenFile(storage, file);
     StructType own = open.mapping.schema();
-    UnaryOperator<Batch> conform =
-        new Conformer(TextParser.DEFAULT, expected.refusesExtras())
-            .forFile(file.location(), own, schema);
+    UnaryOperator<Batch> conform = Conformer.forFile(file, own, schema, expected);
     return () -> {
       long first = open.count + 1;
       List<Object> records = open.nextRecords();

@@ -10,7 +10,6 @@ import io.chunkstore.internal.formats.FormatReader;
 import io.chunkstore.internal.formats.Pieces;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.formats.values.Conformer;
-import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.formats.values.TextPrinter;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Storage;
@@ -50,9 +49,7 @@ public final class BinaryFileReader implements FormatReader {
   public Pieces<Rows> read(FileEntry file, StructType schema, Expected expected) {
     StructType own =
         expected.refusesExtras() || Names.indexOf(schema, CONTENT) >= 0 ? SCHEMA : LISTED;
-    UnaryOperator<Batch> conform =
-        new Conformer(TextParser.DEFAULT, expected.refusesExtras())
-            .forFile(file.location(), own, schema);
+    UnaryOperator<Batch> conform = Conformer.forFile(file, own, schema, expected);
     return Pieces.single(
         () -> {
           Batch row =

@@ -8,7 +8,6 @@ import io.chunkstore.internal.formats.FormatReader;
 import io.chunkstore.internal.formats.Pieces;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.formats.values.Conformer;
-import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.formats.values.TextPrinter;
 import io.chunkstore.internal.parquet.ParquetFooter;
 import io.chunkstore.internal.parquet.ParquetReader;
@@ -39,9 +38,7 @@ public final class ParquetFileReader implements FormatReader {
     StructType own =
         FileSchemas.keep(
             footer.schema(), name -> expected.refusesExtras() || wanted.find(name) >= 0);
-    UnaryOperator<Batch> conform =
-        new Conformer(TextParser.DEFAULT, expected.refusesExtras())
-            .forFile(file.location(), own, schema);
+    UnaryOperator<Batch> conform = Conformer.forFile(file, own, schema, expected);
     Iterator<ParquetReader.Piece> pieces =
         new ParquetReader(storage, file.location(), footer, own, false)
             .pieces(Types.allColumns(own), null);

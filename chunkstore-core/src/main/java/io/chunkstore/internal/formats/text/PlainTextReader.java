@@ -8,7 +8,6 @@ import io.chunkstore.internal.formats.Options;
 import io.chunkstore.internal.formats.Pieces;
 import io.chunkstore.internal.formats.Rows;
 import io.chunkstore.internal.formats.values.Conformer;
-import io.chunkstore.internal.formats.values.TextParser;
 import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.storage.Storage;
 import io.delta.kernel.types.StringType;
@@ -47,9 +46,7 @@ public final class PlainTextReader implements FormatReader {
         renamed
             ? new StructType().add(expected.columns().at(0).getName(), StringType.STRING)
             : SCHEMA;
-    UnaryOperator<Batch> conform =
-        new Conformer(TextParser.DEFAULT, expected.refusesExtras())
-            .forFile(entry.location(), own, schema);
+    UnaryOperator<Batch> conform = Conformer.forFile(entry, own, schema, expected);
     return files.open(
         entry,
         file ->

@@ -14,6 +14,8 @@ import io.chunkstore.internal.expr.Casts;
 import io.chunkstore.internal.expr.ColumnRef;
 import io.chunkstore.internal.formats.BadRow;
 import io.chunkstore.internal.formats.ColumnMatch;
+import io.chunkstore.internal.formats.Expected;
+import io.chunkstore.internal.storage.FileEntry;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Types;
 import io.delta.kernel.types.ArrayType;
@@ -61,12 +63,13 @@ public final class Conformer {
         Batch.of(batch.size(), columns.stream().map(column -> column.apply(batch)).toList());
   }
 
-  /** The same for a whole file, which a mismatch names. */
-  public UnaryOperator<Batch> forFile(String file, StructType from, StructType to) {
+  /** The same for a whole file whose values have types of their own. A mismatch names the file. */
+  public static UnaryOperator<Batch> forFile(
+      FileEntry file, StructType from, StructType to, Expected expected) {
     try {
-      return between(from, to);
+      return new Conformer(TextParser.DEFAULT, expected.refusesExtras()).between(from, to);
     } catch (ChunkStoreException e) {
-      throw BadRow.inFile(file, e);
+      throw BadRow.inFile(file.location(), e);
     }
   }
 
