@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.DataType;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +18,13 @@ public final class BytesVector extends Vector {
   private static final int BYTES_PER_SLICE = 12;
   private static final int COMPACT_BUFFER_BYTES = 1 << 18;
 
+  private static final IdentityHashMap<byte[], CompressedForm> NO_FORMS = new IdentityHashMap<>(0);
+
   private final byte[][] buffers;
   private final int[] starts;
   private final int[] lengths;
+  private final IdentityHashMap<byte[], CompressedForm> forms;
+  private final boolean isCompact;
 
   /** A NULL row has length 0, and may have no buffer. */
   public BytesVector(
@@ -29,10 +34,24 @@ public final class BytesVector extends Vector {
       byte[][] buffers,
       int[] starts,
       int[] lengths) {
+    this(type, size, nulls, buffers, starts, lengths, NO_FORMS, false);
+  }
+
+  private BytesVector(
+      DataType type,
+      int size,
+      boolean @Nullable [] nulls,
+      byte[][] buffers,
+      int[] starts,
+      int[] lengths,
+      IdentityHashMap<byte[], CompressedForm> forms,
+      boolean isCompact) {
     super(type, size, nulls);
     this.buffers = buffers;
     this.starts = starts;
     this.lengths = lengths;
+    this.forms = forms;
+    this.isCompact = isCompact;
   }
 
   /** A vector of whole arrays, in which a missing one is NULL. */
@@ -67,9 +86,33 @@ public final class BytesVector extends Vector {
     return new String(buffer(row), start(row), lengths[row], UTF_8);
   }
 
+  /** Tells whether a row lies in the buffer of an earlier one, or needs none. */
+  public boolean sharesBuffer(int earlier, int row) {
+    return buffers[row] == buffers[earlier] || isNull(row);
+  }
+
+  public boolean hasCompressedForms() {
+    return !forms.isEmpty();
+  }
+
+  /** The form of the whole buffer that a row lies in, if it has one. */
+  public @Nullable CompressedForm compressedForm(int row) {
+    return forms.get(buffers[row]);
+  }
+
+  /** This vector, with the forms of some of its buffers. */
+  public BytesVector withCompressedForms(IdentityHashMap<byte[], CompressedForm> byBuffer) {
+    return new BytesVector(type(), size(), nulls(), buffers, starts, lengths, byBuffer, false);
+  }
+
+  /** This vector, of which the caller knows that its buffers hold little else. */
+  public BytesVector knownCompact() {
+    return new BytesVector(type(), size(), nulls(), buffers, starts, lengths, forms, true);
+  }
+
   @Override
   public BytesVector withType(DataType newType) {
-    return new BytesVector(newType, size(), nulls(), buffers, starts, lengths);
+    return new BytesVector(newType, size(), nulls(), buffers, starts, lengths, forms, isCompact);
   }
 
   @Override
@@ -83,6 +126,9 @@ public final class BytesVector extends Vector {
 
   @Override
   public Vector compact() {
+    if (isCompact) {
+      return this;
+    }
     byte[][] packed = new byte[size()][];
     int[] packedStarts = new int[size()];
     int row = 0;
@@ -99,7 +145,7 @@ public final class BytesVector extends Vector {
         packedStarts[row] = offset;
       }
     }
-    return new BytesVector(type(), size(), nulls(), packed, packedStarts, lengths);
+    return new BytesVector(type(), size(), nulls(), packed, packedStarts, lengths, NO_FORMS, true);
   }
 
   @Override
@@ -120,8 +166,16 @@ public final class BytesVector extends Vector {
         takenLengths[i] = lengths[row];
       }
     }
+    // The forms keep every buffer alive, which a few rows are not worth.
     return new BytesVector(
-        type(), rows.length, takenNulls, takenBuffers, takenStarts, takenLengths);
+        type(),
+        rows.length,
+        takenNulls,
+        takenBuffers,
+        takenStarts,
+        takenLengths,
+        rows.length > size() / 2 ? forms : NO_FORMS,
+        false);
   }
 
   @Override
@@ -145,12 +199,20 @@ public final class BytesVector extends Vector {
 
   @Override
   Vector concat(List<Vector> parts, int total, boolean @Nullable [] allNulls) {
+    IdentityHashMap<byte[], CompressedForm> allForms = new IdentityHashMap<>(0);
+    boolean allCompact = true;
+    for (Vector part : parts) {
+      allForms.putAll(((BytesVector) part).forms);
+      allCompact &= ((BytesVector) part).isCompact;
+    }
     return new BytesVector(
         type(),
         total,
         allNulls,
         join(parts, new byte[total][], part -> ((BytesVector) part).buffers),
         join(parts, new int[total], part -> ((BytesVector) part).starts),
-        join(parts, new int[total], part -> ((BytesVector) part).lengths));
+        join(parts, new int[total], part -> ((BytesVector) part).lengths),
+        allForms,
+        allCompact);
   }
 }

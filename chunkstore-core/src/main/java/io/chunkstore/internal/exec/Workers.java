@@ -24,6 +24,9 @@ import java.util.function.Supplier;
 public final class Workers implements AutoCloseable {
   private static final int IDLE_SECONDS = 10;
 
+  /** Work beyond one item a thread, so that none idles while the reader is busy with a result. */
+  private static final int SPARE_ITEMS = 5;
+
   private final ThreadPoolExecutor pool;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
@@ -85,7 +88,7 @@ public final class Workers implements AutoCloseable {
     public R next() {
       // The reader does the first piece itself: handing over a lone one would only add latency.
       Supplier<R> own = started.isEmpty() ? work.next() : started.remove()::join;
-      while (started.size() <= parallelism() && work.hasNext()) {
+      while (started.size() < parallelism() + SPARE_ITEMS && work.hasNext()) {
         started.add(submit(work.next()));
       }
       return own.get();

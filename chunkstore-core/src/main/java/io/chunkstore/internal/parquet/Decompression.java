@@ -2,7 +2,7 @@ package io.chunkstore.internal.parquet;
 
 import static io.chunkstore.internal.parquet.ReadErrors.check;
 
-import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdDecompressCtx;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.chunkstore.ChunkStoreException;
 import java.io.ByteArrayInputStream;
@@ -13,14 +13,18 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.GZIPInputStream;
 import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
-/** Undoes the codecs that writers use. A codec's classes load only once a file needs them. */
-final class Decompression {
-  private Decompression() {}
+/**
+ * Undoes the codecs that writers use. A codec's classes load only once a file needs them. It keeps
+ * zstd's native memory from page to page, so it is for one thread.
+ */
+final class Decompression implements AutoCloseable {
+  private @Nullable ZstdDecompressCtx zstd;
 
   /** The {@code size} bytes that the rest of {@code in} stands for, in little-endian order. */
-  static ByteBuffer apply(CompressionCodec codec, ByteBuffer in, int size) {
+  ByteBuffer apply(CompressionCodec codec, ByteBuffer in, int size) {
     if (codec == CompressionCodec.UNCOMPRESSED || !in.hasRemaining()) {
       check(in.remaining() == size, "a page has the wrong size");
       return in.slice().order(ByteOrder.LITTLE_ENDIAN);
@@ -31,7 +35,7 @@ final class Decompression {
     byte[] target = new byte[size];
     long produced =
         switch (codec) {
-          case ZSTD -> Zstd.decompressByteArray(target, 0, size, source, offset, length);
+          case ZSTD -> zstd().decompressByteArray(target, 0, size, source, offset, length);
           case SNAPPY -> unsnappy(source, offset, length, target);
           case GZIP -> gunzip(new ByteArrayInputStream(source, offset, length), target);
           case LZ4_RAW -> new Lz4Decompressor().decompress(source, offset, length, target, 0, size);
@@ -44,6 +48,20 @@ final class Decompression {
         };
     check(produced == size, "a page has the wrong size");
     return ByteBuffer.wrap(target).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  @Override
+  public void close() {
+    if (zstd != null) {
+      zstd.close();
+    }
+  }
+
+  private ZstdDecompressCtx zstd() {
+    if (zstd == null) {
+      zstd = new ZstdDecompressCtx();
+    }
+    return zstd;
   }
 
   /** The native code trusts the length that the data states, so that is checked first. */

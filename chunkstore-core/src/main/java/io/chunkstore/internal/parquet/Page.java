@@ -2,6 +2,7 @@ package io.chunkstore.internal.parquet;
 
 import static io.chunkstore.internal.parquet.ReadErrors.check;
 
+import io.chunkstore.internal.data.CompressedForm;
 import java.nio.ByteBuffer;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -9,25 +10,32 @@ import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
-/** A decoded page. A dictionary has values and no levels. */
-record Page(Levels levels, PageValues values) {
+/**
+ * A decoded page. A dictionary has values and no levels.
+ *
+ * @param form of the buffer that its text lies in, if a new file could have the same page
+ */
+record Page(Levels levels, PageValues values, @Nullable CompressedForm form) {
   /** Some writers miscount a chunk's size, so only a page large enough to matter is held to it. */
   private static final int UNQUESTIONED_BYTES = 1 << 22;
 
   private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
 
   /** Decodes a page, given with its header and nothing after it. */
-  static Page decode(StoredChunk chunk, ByteBuffer in, @Nullable PageValues dictionary) {
+  static Page decode(
+      StoredChunk chunk, ByteBuffer in, @Nullable PageValues dictionary, Decompression codecs) {
     PageHeader header = Thrift.read(new PageHeader(), in);
-    ByteBuffer body = body(chunk, header, in);
+    ByteBuffer body = body(chunk, header, in, codecs);
     FileField leaf = chunk.leaf();
     if (header.getType() == PageType.DICTIONARY_PAGE) {
       int count = header.getDictionary_page_header().getNum_values();
       return new Page(
           new Levels(leaf),
-          ValueDecoding.decode(leaf.element(), Encoding.PLAIN, body, count, null));
+          ValueDecoding.decode(leaf.element(), Encoding.PLAIN, body, count, null),
+          null);
     }
     Levels levels = levels(chunk, header, body);
     Encoding encoding;
@@ -37,7 +45,7 @@ record Page(Levels levels, PageValues values) {
       DataPageHeaderV2 data = header.getData_page_header_v2();
       encoding = data.getEncoding();
       body =
-          Decompression.apply(
+          codecs.apply(
               data.isIs_compressed() ? chunk.metadata().getCodec() : CompressionCodec.UNCOMPRESSED,
               body,
               header.getUncompressed_page_size() - body.position());
@@ -51,16 +59,26 @@ record Page(Levels levels, PageValues values) {
             || ((encoding == Encoding.PLAIN || encoding == Encoding.RLE_DICTIONARY)
                 && !body.hasRemaining()),
         "a page does not match its header");
-    return new Page(levels, values);
+    boolean reusable =
+        chunk.isOwn()
+            && chunk.metadata().getCodec() == CompressionCodec.ZSTD
+            && header.getType() == PageType.DATA_PAGE
+            && encoding == Encoding.PLAIN
+            && leaf.element().getType() == Type.BYTE_ARRAY
+            && leaf.repetition() == 0;
+    return new Page(levels, values, reusable ? new CompressedForm(in.slice()) : null);
   }
 
   /** Decodes only the levels of a data page whose header has been read. */
   static Levels decodeLevels(StoredChunk chunk, PageHeader header, ByteBuffer in) {
-    return levels(chunk, header, body(chunk, header, in));
+    try (Decompression codecs = new Decompression()) {
+      return levels(chunk, header, body(chunk, header, in, codecs));
+    }
   }
 
   /** The checked bytes after the header. Those of a version 2 page are still compressed. */
-  private static ByteBuffer body(StoredChunk chunk, PageHeader header, ByteBuffer in) {
+  private static ByteBuffer body(
+      StoredChunk chunk, PageHeader header, ByteBuffer in, Decompression codecs) {
     check(header.getCompressed_page_size() == in.remaining(), "a page has the wrong size");
     int size = header.getUncompressed_page_size();
     check(
@@ -72,7 +90,7 @@ record Page(Levels levels, PageValues values) {
         "a page does not match its checksum");
     return header.getType() == PageType.DATA_PAGE_V2
         ? in.slice()
-        : Decompression.apply(chunk.metadata().getCodec(), in, size);
+        : codecs.apply(chunk.metadata().getCodec(), in, size);
   }
 
   private static Levels levels(StoredChunk chunk, PageHeader header, ByteBuffer body) {

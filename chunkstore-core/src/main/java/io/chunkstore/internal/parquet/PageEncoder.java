@@ -2,12 +2,14 @@ package io.chunkstore.internal.parquet;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
-import com.google.common.primitives.Longs;
+import io.chunkstore.internal.data.BytesVector;
+import io.chunkstore.internal.data.CompressedForm;
 import io.chunkstore.internal.data.FloatVector;
 import io.chunkstore.internal.data.ValueRange;
 import io.chunkstore.internal.data.Vector;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -19,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes finished pages. It reuses its buffers, so it is for one thread. */
 final class PageEncoder implements AutoCloseable {
-  private static final int PAGE_BYTES = 1 << 16;
 
   private static final int ZSTD_LEVEL = 1;
 
@@ -27,11 +28,6 @@ final class PageEncoder implements AutoCloseable {
    * Four times the level's own table: text shrinks 2% more and reads 6% quicker, for 3% more work.
    */
   private static final int ZSTD_HASH_LOG = 15;
-
-  /** Short values are read a few at a time, by key, and gain little from sharing a large page. */
-  private static final int PAGE_ROWS = 1024;
-
-  private static final int MIN_PAGE_BYTES = 1 << 13;
 
   /**
    * Some rows of one column, and how they are to be stored.
@@ -62,26 +58,13 @@ final class PageEncoder implements AutoCloseable {
   private final ByteSink compressed = new ByteSink(0);
   private @Nullable ZstdCompressCtx zstd;
 
-  /** Cuts the rows into pages of about equal size. */
   List<DataPage> encode(Job job) {
-    long total = job.ids == null ? job.path.byteSize(job.from, job.to) : 0;
-    long pageBytes =
-        Longs.constrainToRange(
-            total * PAGE_ROWS / Math.max(1, job.to - job.from), MIN_PAGE_BYTES, PAGE_BYTES);
-    long pageCount = Math.max(1, (total + pageBytes * 3 / 4) / pageBytes);
-    if (pageCount == 1) {
-      return List.of(encodePage(job, job.from, job.to, total));
+    if (job.ids != null) {
+      return List.of(encodePage(job, job.from, job.to, 0));
     }
     List<DataPage> pages = new ArrayList<>();
-    int start = job.from;
-    long size = 0;
-    for (int row = job.from; row < job.to; row++) {
-      size += job.path.byteSize(row, row + 1);
-      if (size * pageCount >= total || row + 1 == job.to) {
-        pages.add(encodePage(job, start, row + 1, size));
-        start = row + 1;
-        size = 0;
-      }
+    for (PageCuts.Cut cut : PageCuts.of(job.path, job.from, job.to)) {
+      pages.add(encodePage(job, cut.from(), cut.to(), cut.bytes()));
     }
     return pages;
   }
@@ -93,14 +76,14 @@ final class PageEncoder implements AutoCloseable {
     return store(
         header.setDictionary_page_header(
             new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN)),
-        codec);
+        content(codec));
   }
 
   /** The share of their size that some floats keep under compression. */
   double compressionRatio(FloatVector values, int from, int to) {
     body.clear();
     body.writeFloats(values.values(), from, to);
-    return (double) compress() / body.size();
+    return (double) compress().remaining() / body.size();
   }
 
   private DataPage encodePage(Job job, int from, int to, long valueBytes) {
@@ -120,7 +103,7 @@ final class PageEncoder implements AutoCloseable {
     header.setData_page_header(new DataPageHeader(entries, encoding, Encoding.RLE, Encoding.RLE));
     boolean flat = path.leaf().repetition() == 0;
     return new DataPage(
-        store(header, job.codec),
+        store(header, flat ? content(job.codec, path.values(), first) : content(job.codec)),
         encoding,
         to - from,
         entries,
@@ -138,27 +121,50 @@ final class PageEncoder implements AutoCloseable {
     runs.finish(body);
   }
 
-  private Stored store(PageHeader header, CompressionCodec codec) {
-    int size = codec == CompressionCodec.ZSTD ? compress() : body.size();
-    byte[] content = codec == CompressionCodec.ZSTD ? compressed.array() : body.array();
+  private Stored store(PageHeader header, ByteBuffer content) {
+    int size = content.remaining();
     header
         .setUncompressed_page_size(body.size())
         .setCompressed_page_size(size)
-        .setCrc(Checksums.of(ByteBuffer.wrap(content, 0, size)));
+        .setCrc(Checksums.of(content.duplicate()));
     byte[] head = Thrift.write(header);
     byte[] page = new byte[head.length + size];
-    System.arraycopy(content, 0, page, head.length, size);
+    System.arraycopy(
+        content.array(), content.arrayOffset() + content.position(), page, head.length, size);
     System.arraycopy(head, 0, page, 0, head.length);
     return new Stored(page, head.length + body.size());
   }
 
-  private int compress() {
+  /** The body as it is stored. Only equal bytes make another page's form stand for it. */
+  private ByteBuffer content(CompressionCodec codec, Vector values, int firstRow) {
+    if (codec == CompressionCodec.ZSTD && values instanceof BytesVector text) {
+      CompressedForm form = text.compressedForm(firstRow);
+      byte[] buffer = text.buffer(firstRow);
+      if (form != null && Arrays.equals(buffer, 0, buffer.length, body.array(), 0, body.size())) {
+        return form.get(() -> copyOf(compress()));
+      }
+    }
+    return content(codec);
+  }
+
+  private ByteBuffer content(CompressionCodec codec) {
+    return codec == CompressionCodec.ZSTD
+        ? compress()
+        : ByteBuffer.wrap(body.array(), 0, body.size());
+  }
+
+  private ByteBuffer compress() {
     if (zstd == null) {
       zstd = new ZstdCompressCtx().setLevel(ZSTD_LEVEL).setHashLog(ZSTD_HASH_LOG);
     }
     compressed.reserve(Math.toIntExact(Zstd.compressBound(body.size())));
-    return zstd.compressByteArray(
-        compressed.array(), 0, compressed.array().length, body.array(), 0, body.size());
+    byte[] target = compressed.array();
+    return ByteBuffer.wrap(
+        target, 0, zstd.compressByteArray(target, 0, target.length, body.array(), 0, body.size()));
+  }
+
+  private static ByteBuffer copyOf(ByteBuffer bytes) {
+    return ByteBuffer.allocate(bytes.remaining()).put(bytes).flip();
   }
 
   @Override

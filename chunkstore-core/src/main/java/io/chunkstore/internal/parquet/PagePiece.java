@@ -1,11 +1,14 @@
 package io.chunkstore.internal.parquet;
 
 import io.chunkstore.internal.data.Batch;
+import io.chunkstore.internal.data.BytesVector;
+import io.chunkstore.internal.data.CompressedForm;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -42,13 +45,13 @@ final class PagePiece implements ParquetReader.Piece {
 
   @Override
   public Batch read() {
-    try {
+    try (Decompression codecs = new Decompression()) {
       Map<SharedPage, @Nullable Page> decoded = new HashMap<>();
-      Fetched bytes = fetchMissing(decoded);
+      Decoder decoder = new Decoder(fetchMissing(decoded), decoded, codecs);
       Map<Integer, LeafData> leaves = new HashMap<>();
       for (int i = 0; i < pages.size(); i++) {
         FileField leaf = projection.leaves().get(i);
-        leaves.put(leaf.column(), readLeaf(leaf, pages.get(i), bytes, decoded));
+        leaves.put(leaf.column(), readLeaf(leaf, pages.get(i), decoder));
       }
       return projection.assemble(rows.length, leaves);
     } catch (RuntimeException e) {
@@ -78,30 +81,32 @@ final class PagePiece implements ParquetReader.Piece {
     return Fetched.read(storage, location, missing);
   }
 
-  private static Page decode(
-      SharedPage page, Fetched bytes, Map<SharedPage, @Nullable Page> decoded) {
-    Page result = decoded.get(page);
-    if (result == null) {
-      SharedPage dictionary = page.dictionary();
-      result = page.decode(bytes, dictionary == null ? null : decode(dictionary, bytes, decoded));
-      decoded.put(page, result);
+  private record Decoder(
+      Fetched bytes, Map<SharedPage, @Nullable Page> decoded, Decompression codecs) {
+    Page decode(SharedPage page) {
+      Page result = decoded.get(page);
+      if (result == null) {
+        SharedPage dictionary = page.dictionary();
+        result = page.decode(bytes, dictionary == null ? null : decode(dictionary), codecs);
+        decoded.put(page, result);
+      }
+      return result;
     }
-    return result;
   }
 
-  private LeafData readLeaf(
-      FileField leaf,
-      List<SharedPage> column,
-      Fetched bytes,
-      Map<SharedPage, @Nullable Page> decoded) {
+  private LeafData readLeaf(FileField leaf, List<SharedPage> column, Decoder decoder) {
     Levels levels = new Levels(leaf);
     ValueSlices values = new ValueSlices(leaf.element());
     double pageBytes = 0;
+    IdentityHashMap<byte[], CompressedForm> forms = new IdentityHashMap<>(0);
     for (SharedPage shared : column) {
-      Page page = decode(shared, bytes, decoded);
+      Page page = decoder.decode(shared);
       // Pages that share a dictionary hold no text of their own.
       int held = page.values().data().capacity();
       pageBytes = page.values().ids() == null ? pageBytes + held : Math.max(pageBytes, held);
+      if (page.form() != null) {
+        forms.put(page.values().data().array(), page.form());
+      }
       int end = indexOf(shared.endRow());
       int index = indexOf(shared.startRow());
       while (index < end) {
@@ -115,8 +120,11 @@ final class PagePiece implements ParquetReader.Piece {
     }
     Vector vector = values.toVector();
     // A few rows should not keep all of their pages alive.
-    boolean sparse = vector.byteSize() < pageBytes * SPARSE_SHARE;
-    return new LeafData(levels, sparse ? vector.compact() : vector);
+    if (vector.byteSize() < pageBytes * SPARSE_SHARE) {
+      return new LeafData(levels, vector.compact());
+    }
+    return new LeafData(
+        levels, vector instanceof BytesVector text ? text.withCompressedForms(forms) : vector);
   }
 
   /** The index of the first of the piece's rows at or after a position. */

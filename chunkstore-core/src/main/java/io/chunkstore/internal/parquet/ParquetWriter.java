@@ -83,8 +83,8 @@ public final class ParquetWriter implements AutoCloseable {
         pending.add(batch);
         submitPending();
       } else {
-        // It may wait for long, and be a few rows of much larger buffers.
-        pending.add(batch.compact());
+        // A small one may wait for long, and be a few rows of much larger buffers.
+        pending.add(bytes < MIN_SEGMENT_BYTES / 4 ? batch.compact() : batch);
       }
     }
     usable = true;

@@ -7,13 +7,16 @@ import io.chunkstore.internal.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Cuts the wanted rows of a file into pieces, and finds the pages that hold each. */
 final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
-  /** Sparse rows cost whole pages, so those limit a piece as well. */
-  private static final int MAX_PAGE_BYTES = 2 * Batch.TARGET_BYTES;
+  /** Sparse rows cost whole pages, so what those hold besides limits a piece as well. */
+  private static final int MAX_UNWANTED_BYTES = Batch.TARGET_BYTES / 2;
+
+  private static final double NEARLY_FULL = 0.875;
 
   private final Storage storage;
   private final String location;
@@ -24,6 +27,7 @@ final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
   private final List<Cursor> cursors = new ArrayList<>();
   private int groupIndex = -1;
   private double bytesPerRow;
+  private @Nullable Cursor longestText;
   private int nextRow;
 
   PiecePlanner(
@@ -62,22 +66,20 @@ final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
     int count = 0;
     double rowBytes = 0;
     double pageBytes = 0;
-    while (nextRow < rowCount
-        && count < rows.length
-        && rowBytes < Batch.TARGET_BYTES
-        && pageBytes < MAX_PAGE_BYTES) {
+    do {
       int end = enterGroupOf(nextRow).endRow();
       for (Cursor cursor : cursors) {
         pageBytes += cursor.takePagesOf(nextRow);
         end = Math.min(end, cursor.endRow);
       }
-      for (;
-          nextRow < end && count < rows.length && rowBytes < Batch.TARGET_BYTES;
-          nextRow = firstWanted(nextRow + 1)) {
-        rows[count++] = nextRow;
-        rowBytes += bytesPerRow;
-      }
-    }
+      double room = Math.ceil((Batch.TARGET_BYTES - rowBytes) / bytesPerRow);
+      int before = count;
+      count = takeRows(end, rows, count, (int) Math.min(rows.length, count + room));
+      rowBytes += (count - before) * bytesPerRow;
+    } while (nextRow < rowCount
+        && count < rows.length
+        && !isFull(count, rowBytes)
+        && (wanted == null || pageBytes - rowBytes < MAX_UNWANTED_BYTES));
     List<List<SharedPage>> pages = new ArrayList<>();
     for (Cursor cursor : cursors) {
       pages.add(cursor.handOver());
@@ -88,6 +90,21 @@ final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
         projection,
         count == rows.length ? rows : Arrays.copyOf(rows, count),
         pages);
+  }
+
+  /** Adds the wanted rows before {@code end}, and returns the new count. */
+  private int takeRows(int end, int[] rows, int count, int maxCount) {
+    int taken = count;
+    for (; nextRow < end && taken < maxCount; nextRow = firstWanted(nextRow + 1)) {
+      rows[taken++] = nextRow;
+    }
+    return taken;
+  }
+
+  /** A piece ends early rather than split a page of text, which a writer could take as it is. */
+  private boolean isFull(int count, double rowBytes) {
+    double fill = Math.max(rowBytes / Batch.TARGET_BYTES, (double) count / Batch.TARGET_ROWS);
+    return fill >= (longestText != null && longestText.endRow <= nextRow ? NEARLY_FULL : 1);
   }
 
   private int firstWanted(int from) {
@@ -106,8 +123,14 @@ final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
       group = groups.get(++groupIndex);
     } while (row >= group.endRow());
     bytesPerRow = 0;
+    double longest = 0;
     for (Cursor cursor : cursors) {
-      bytesPerRow += group.chunks().get(cursor.column).bytesPerRow();
+      StoredChunk chunk = group.chunks().get(cursor.column);
+      bytesPerRow += chunk.bytesPerRow();
+      if (chunk.metadata().getType() == Type.BYTE_ARRAY && chunk.bytesPerRow() > longest) {
+        longest = chunk.bytesPerRow();
+        longestText = cursor;
+      }
       cursor.enter(group);
     }
     return group;

@@ -104,10 +104,11 @@ final class SharedPage {
     return decoded;
   }
 
-  synchronized Page decode(Fetched bytes, @Nullable Page entries) {
+  synchronized Page decode(Fetched bytes, @Nullable Page entries, Decompression codecs) {
     Page page = decoded;
     if (page == null) {
-      page = Page.decode(chunk, bytes.get(range), entries == null ? null : entries.values());
+      page =
+          Page.decode(chunk, bytes.get(range), entries == null ? null : entries.values(), codecs);
       check(
           page.levels().rowCount() == rowCount && page.levels().startsWithinRow() == continued,
           "a page has the wrong number of rows");

@@ -94,15 +94,20 @@ final class ValueDecoding {
     check(count <= in.remaining() / Integer.BYTES, "a page is cut short");
     int[] starts = new int[count];
     int[] lengths = new int[count];
+    page.position(page.position() + findValues(in, starts, lengths));
+    return PageValues.variable(in, starts, lengths);
+  }
+
+  /** Walks byte arrays that each follow their length, and returns where the last one ends. */
+  private static int findValues(ByteBuffer in, int[] starts, int[] lengths) {
     int position = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < starts.length; i++) {
       lengths[i] = in.getInt(position);
       starts[i] = position + Integer.BYTES;
       check(lengths[i] >= 0 && lengths[i] <= in.limit() - starts[i], "a value is cut short");
       position = starts[i] + lengths[i];
     }
-    page.position(page.position() + position);
-    return PageValues.variable(in, starts, lengths);
+    return position;
   }
 
   private static PageValues interleave(ByteBuffer in, int count, int width) {

@@ -10,18 +10,14 @@ import io.chunkstore.cdf.ChangeType;
 import io.chunkstore.internal.actions.AddFile;
 import io.chunkstore.internal.actions.ChangeFile;
 import io.chunkstore.internal.data.Batch;
-import io.chunkstore.internal.data.Vectors;
-import io.chunkstore.internal.spill.BatchBuffer;
+import io.chunkstore.internal.parquet.SharedText;
 import io.chunkstore.internal.table.TableLayout;
 import io.chunkstore.internal.table.TableProperties;
 import io.chunkstore.internal.txn.Transaction;
-import io.delta.kernel.types.StringType;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +40,9 @@ public final class RowChanges implements AutoCloseable {
   private final Transaction txn;
   private final Removals removals;
   private final Supplier<RowRules> rules;
-  private final BatchBuffer postimages;
+  private final ChangeFiles changes;
   private @Nullable DataWriter data;
-  private @Nullable DataWriter changes;
+
   private @Nullable ChangeRecorder<Batch> recorder;
   private long inserted;
   private long copied;
@@ -55,7 +51,7 @@ public final class RowChanges implements AutoCloseable {
     this.txn = txn;
     removals = new Removals(txn);
     rules = Suppliers.memoize(() -> new RowRules(txn));
-    postimages = new BatchBuffer(txn.table().engine().resources());
+    changes = new ChangeFiles(txn);
   }
 
   /** Deletes rows that a scan of the transaction gave. Naming a row twice is harmless. */
@@ -83,17 +79,19 @@ public final class RowChanges implements AutoCloseable {
     checkRemovalsOpen();
     TableLayout layout = txn.layout();
     removals.mark(scanned.column(layout.addressColumn()), true);
-    Batch rows = rules.get().apply(replacements);
+    Batch checked = rules.get().apply(replacements);
+    Batch rows = feedIsOn() ? forTwoFiles(checked) : checked;
     data().write(layout.tracksRows() ? rows.beside(scanned.column(layout.rowIdColumn())) : rows);
     if (feedIsOn()) {
-      postimages.add(rows);
+      changes.addPostimages(rows);
     }
   }
 
   /** Adds rows with the table's columns; see {@link RowRules} for absent ones. */
   public void insert(Batch given) {
     ChangeRecorder<Batch> feed = closeRemovals();
-    Batch rows = rules.get().apply(given);
+    Batch checked = rules.get().apply(given);
+    Batch rows = changes.isEmpty() ? checked : forTwoFiles(checked);
     inserted += rows.size();
     data().write(rows);
     feed.record(ChangeType.INSERT, sink -> sink.accept(rows));
@@ -115,7 +113,10 @@ public final class RowChanges implements AutoCloseable {
     List<AddFile> removed = removals.files();
     removed.forEach(file -> txn.remove(file, true));
     List<Supplier<List<AddFile>>> writers =
-        List.of(() -> finish(changes), () -> finish(data), removals::writeVectors);
+        List.of(
+            changes::finish,
+            () -> data == null ? List.of() : data.finish(),
+            removals::writeVectors);
     // Each waits for its own syncs, so they overlap; a lone one is not worth handing over.
     List<List<AddFile>> written =
         data == null
@@ -145,8 +146,10 @@ public final class RowChanges implements AutoCloseable {
 
   @Override
   public void close() {
-    postimages.close();
-    Stream.of(data, changes).filter(Objects::nonNull).forEach(DataWriter::close);
+    changes.close();
+    if (data != null) {
+      data.close();
+    }
   }
 
   /** Once it is known which rows go, it is known whether the commit needs change files. */
@@ -155,10 +158,9 @@ public final class RowChanges implements AutoCloseable {
     if (recorder == null) {
       boolean copiesRows = removals.copiesRows();
       recorder =
-          new ChangeRecorder<>(
-              feedIsOn(), removals.updatedCount() > 0, copiesRows, this::writeChanges);
+          new ChangeRecorder<>(feedIsOn(), removals.updatedCount() > 0, copiesRows, changes::write);
       recorder.record(removals::readOldImages);
-      recorder.record(ChangeType.UPDATE_POSTIMAGE, sink -> postimages.read().drain(sink));
+      changes.writePostimages();
       if (copiesRows) {
         removals
             .copiedRows()
@@ -172,11 +174,8 @@ public final class RowChanges implements AutoCloseable {
     return recorder;
   }
 
-  private void writeChanges(ChangeType type, Batch rows) {
-    changes = changes == null ? DataWriter.forChanges(txn) : changes;
-    changes.write(
-        rows.columnRange(0, txn.layout().schema().length())
-            .beside(Vectors.constant(StringType.STRING, type.label(), rows.size())));
+  private Batch forTwoFiles(Batch rows) {
+    return SharedText.of(rows, txn.layout().schema());
   }
 
   private DataWriter data() {
@@ -190,9 +189,5 @@ public final class RowChanges implements AutoCloseable {
 
   private void checkRemovalsOpen() {
     checkState(recorder == null, "Deletes and updates must come before inserts");
-  }
-
-  private static List<AddFile> finish(@Nullable DataWriter writer) {
-    return writer == null ? List.of() : writer.finish();
   }
 }

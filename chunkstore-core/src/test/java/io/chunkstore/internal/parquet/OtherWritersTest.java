@@ -273,10 +273,12 @@ class OtherWritersTest {
     try (OutputStream out = new Lz4HadoopStreams().createOutputStream(compressed)) {
       out.write(text);
     }
-    assertThat(
-            Decompression.apply(
-                CompressionCodec.LZ4, ByteBuffer.wrap(compressed.toByteArray()), text.length))
-        .isEqualTo(ByteBuffer.wrap(text));
+    try (Decompression codecs = new Decompression()) {
+      assertThat(
+              codecs.apply(
+                  CompressionCodec.LZ4, ByteBuffer.wrap(compressed.toByteArray()), text.length))
+          .isEqualTo(ByteBuffer.wrap(text));
+    }
   }
 
   /** Without a page index a writer may end a page within a row, as Arrow does. */

@@ -1,0 +1,105 @@
+package io.chunkstore.internal.parquet;
+
+import com.google.common.primitives.Longs;
+import io.chunkstore.internal.data.BytesVector;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Decides where the plain pages of some rows end. Text that is a whole page already keeps its
+ * bounds, so that it need not be compressed again.
+ */
+final class PageCuts {
+  private static final int PAGE_BYTES = 1 << 16;
+
+  /** Short values are read a few at a time, by key, and gain little from sharing a large page. */
+  private static final int PAGE_ROWS = 256;
+
+  private static final int MIN_PAGE_BYTES = 1 << 13;
+
+  /** What comes before the values of a page without NULLs. */
+  private static final int MAX_LEVEL_BYTES = 16;
+
+  /** Smaller pages are joined to the next, or they would shrink with each rewrite of their file. */
+  private static final double LEAST_FILL = 0.75;
+
+  /** The rows of one page, and roughly the size of their values. */
+  record Cut(int from, int to, long bytes) {}
+
+  private final LeafPath path;
+  private final long pageBytes;
+  private final List<Cut> cuts = new ArrayList<>();
+
+  private PageCuts(LeafPath path, long pageBytes) {
+    this.path = path;
+    this.pageBytes = pageBytes;
+  }
+
+  static List<Cut> of(LeafPath path, int from, int to) {
+    long total = path.byteSize(from, to);
+    PageCuts pages =
+        new PageCuts(
+            path,
+            Longs.constrainToRange(
+                total * PAGE_ROWS / Math.max(1, to - from), MIN_PAGE_BYTES, PAGE_BYTES));
+    if (path.leaf().repetition() == 0
+        && path.values() instanceof BytesVector text
+        && text.hasCompressedForms()) {
+      pages.cutAroundWholePages(text, from, to);
+    } else {
+      pages.cutEvenly(from, to, total);
+    }
+    return pages.cuts;
+  }
+
+  private void cutAroundWholePages(BytesVector text, int from, int to) {
+    int looseFrom = from;
+    long looseBytes = 0;
+    int row = from;
+    while (row < to) {
+      int end = row + 1;
+      while (end < to && text.sharesBuffer(row, end)) {
+        end++;
+      }
+      long bytes = path.byteSize(row, end);
+      if (isWellFilled(bytes)
+          && bytes <= 2 * pageBytes
+          && (looseFrom == row || isWellFilled(looseBytes))
+          && bytes + MAX_LEVEL_BYTES >= text.buffer(row).length
+          && text.compressedForm(row) != null) {
+        cutEvenly(looseFrom, row, looseBytes);
+        cuts.add(new Cut(row, end, bytes));
+        looseFrom = end;
+        looseBytes = 0;
+      } else {
+        looseBytes += bytes;
+      }
+      row = end;
+    }
+    cutEvenly(looseFrom, to, looseBytes);
+  }
+
+  private boolean isWellFilled(long bytes) {
+    return bytes >= LEAST_FILL * pageBytes;
+  }
+
+  private void cutEvenly(int from, int to, long total) {
+    long pagesLeft = Math.max(1, (total + pageBytes / 2) / pageBytes);
+    long bytesLeft = total;
+    int start = from;
+    while (start < to && pagesLeft > 1) {
+      int end = start;
+      long bytes = 0;
+      for (; end < to && (end == start || bytes * pagesLeft < bytesLeft); end++) {
+        bytes += path.byteSize(end, end + 1);
+      }
+      cuts.add(new Cut(start, end, bytes));
+      start = end;
+      bytesLeft -= bytes;
+      pagesLeft--;
+    }
+    if (start < to) {
+      cuts.add(new Cut(start, to, bytesLeft));
+    }
+  }
+}
