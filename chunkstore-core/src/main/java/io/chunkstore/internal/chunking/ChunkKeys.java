@@ -30,7 +30,10 @@ public final class ChunkKeys {
     Map<String, Integer> seen = new HashMap<>();
     List<String> keys = new ArrayList<>(texts.size());
     for (String text : texts) {
-      keys.add(of(uri, text, seen.merge(text, 1, Integer::sum) - 1));
+      // The first key of a text stands for it, and is quicker to look up.
+      String first = of(uri, text, 0);
+      int identicalBefore = seen.merge(first, 1, Integer::sum) - 1;
+      keys.add(identicalBefore == 0 ? first : of(uri, text, identicalBefore));
     }
     return keys;
   }

@@ -1,5 +1,6 @@
 package io.chunkstore.internal.chunking;
 
+import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,22 +48,47 @@ final class Cuts {
 
   /** The best cut from {@code low} to {@code high} for a chunk that begins at {@code start}. */
   int best(int start, int low, int high) {
-    Gap bestGap = Gap.WORDS;
-    long bestHash = Long.MIN_VALUE;
-    int best = -1;
-    for (int cut = skipSpaceBack(low, start); cut <= high; cut++) {
-      Gap gap = gapAt(cut);
-      int order = gap.compareTo(bestGap);
+    int from = skipSpaceBack(low, start);
+    // Most chunks end with a paragraph, and finding those needs a look at the line breaks alone.
+    Best best = new Best(Gap.RELATED_PARAGRAPHS);
+    BitSet lineBreaks = outline.lineBreaks(from, skipSpace(high, text.length()));
+    int at = lineBreaks.nextSetBit(0);
+    while (at >= 0) {
+      best.consider(skipSpaceBack(from + at, from));
+      at = lineBreaks.nextSetBit(skipSpace(from + at, text.length()) - from);
+    }
+    if (best.cut < 0) {
+      best = new Best(Gap.WORDS);
+      for (int cut = from; cut <= high; cut++) {
+        best.consider(cut);
+      }
+    }
+    return best.cut >= 0 ? best.cut : skipSpaceBack(bestBetweenCharacters(start, low, high), start);
+  }
+
+  /** The best of the cuts seen so far, which come in order; -1 while none is good enough. */
+  private final class Best {
+    private Gap gap;
+    private long hash = Long.MIN_VALUE;
+    private int cut = -1;
+
+    Best(Gap least) {
+      gap = least;
+    }
+
+    void consider(int candidate) {
+      Gap found = gapAt(candidate);
+      int order = found.compareTo(gap);
       if (order >= 0) {
-        long hash = hash(cut, gap.compareTo(Gap.LINES) >= 0 ? HASHED_OF_SENTENCE : HASHED_OF_WORD);
-        if (order > 0 || hash >= bestHash) {
-          bestGap = gap;
-          bestHash = hash;
-          best = cut;
+        long foundHash =
+            hash(candidate, found.compareTo(Gap.LINES) >= 0 ? HASHED_OF_SENTENCE : HASHED_OF_WORD);
+        if (order > 0 || foundHash >= hash) {
+          gap = found;
+          hash = foundHash;
+          cut = candidate;
         }
       }
     }
-    return best >= 0 ? best : skipSpaceBack(bestBetweenCharacters(start, low, high), start);
   }
 
   private int bestBetweenCharacters(int start, int low, int high) {

@@ -10,12 +10,16 @@ final class Outline {
   private static final int MIN_FENCE = 3;
 
   private final String text;
+  private final BitSet lineBreaks = new BitSet();
   private final BitSet headingStarts = new BitSet();
   private final BitSet inHeading = new BitSet();
   private final BitSet inCode = new BitSet();
 
   Outline(String text) {
     this.text = text;
+    for (int at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+      lineBreaks.set(at);
+    }
     boolean startsBlock = true;
     int line = 0;
     while (line < text.length()) {
@@ -38,6 +42,11 @@ final class Outline {
   /** The start of the first heading from a position on, or -1. */
   int nextHeading(int from) {
     return headingStarts.nextSetBit(from);
+  }
+
+  /** The line breaks in a stretch of the text, counted from its start. */
+  BitSet lineBreaks(int from, int to) {
+    return lineBreaks.get(from, to);
   }
 
   boolean startsHeading(int position) {
@@ -144,7 +153,7 @@ final class Outline {
   }
 
   private int nextLine(int position) {
-    int lineBreak = text.indexOf('\n', position);
+    int lineBreak = lineBreaks.nextSetBit(position);
     return lineBreak < 0 ? text.length() : lineBreak + 1;
   }
 
