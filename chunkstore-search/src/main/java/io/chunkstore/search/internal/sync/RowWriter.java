@@ -35,6 +35,7 @@ import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IORunnable;
 import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,8 @@ final class RowWriter implements Closeable {
             directory,
             IndexFolder.writerConfig(analyzer)
                 .setRAMBufferSizeMB(BUFFER_MEGABYTES)
+                // Packing a segment into one file saves syncs, but writes it twice.
+                .setUseCompoundFile(!fromScratch)
                 .setOpenMode(
                     fromScratch
                         ? IndexWriterConfig.OpenMode.CREATE
@@ -105,14 +108,27 @@ final class RowWriter implements Closeable {
 
   void writeInBackground(List<Write> page) throws IOException {
     rethrowFailure();
-    executor.execute(
-        () -> {
-          try {
-            add(page);
-          } catch (IOException | RuntimeException | Error e) {
-            failure.compareAndSet(null, e);
-          }
-        });
+    executor.execute(notingFailure(() -> add(page)));
+  }
+
+  /** Lucene has a buffer for each thread, but would write them out one after the other. */
+  private void flushOnAllThreads() throws IOException {
+    Runnable flush = notingFailure(writer::flushNextBuffer);
+    for (int left = helpers.size(); left > 0; left--) {
+      newHelper(flush).start();
+    }
+    flush.run();
+    awaitHelpers();
+  }
+
+  private Runnable notingFailure(IORunnable work) {
+    return () -> {
+      try {
+        work.run();
+      } catch (IOException | RuntimeException | Error e) {
+        failure.compareAndSet(null, e);
+      }
+    };
   }
 
   /** Ends the writing of pages. */
@@ -142,6 +158,7 @@ final class RowWriter implements Closeable {
    * no memory.
    */
   void checkUniqueKeys(SourceColumns columns) throws IOException {
+    flushOnAllThreads();
     try (DirectoryReader written = DirectoryReader.open(writer)) {
       Terms terms = MultiTerms.getTerms(written, Layout.KEY);
       TermsEnum keys = terms == null ? TermsEnum.EMPTY : terms.iterator();

@@ -46,16 +46,26 @@ final class Rotation {
     return rotated;
   }
 
+  /** Takes the transform's steps two at a time, which halves the loads and stores. */
   private static void hadamard(float[] values) {
-    for (int half = 1; half < values.length; half *= 2) {
-      for (int start = 0; start < values.length; start += 2 * half) {
-        for (int i = start; i < start + half; i++) {
-          float left = values[i];
-          float right = values[i + half];
-          values[i] = left + right;
-          values[i + half] = left - right;
-        }
+    int half = 1;
+    for (; 4 * half <= values.length; half *= 4) {
+      for (int group = 0; group < values.length / 4; group++) {
+        int i = 4 * (group & -half) + (group & (half - 1));
+        float firstSum = values[i] + values[i + half];
+        float firstDifference = values[i] - values[i + half];
+        float secondSum = values[i + 2 * half] + values[i + 3 * half];
+        float secondDifference = values[i + 2 * half] - values[i + 3 * half];
+        values[i] = firstSum + secondSum;
+        values[i + half] = firstDifference + secondDifference;
+        values[i + 2 * half] = firstSum - secondSum;
+        values[i + 3 * half] = firstDifference - secondDifference;
       }
+    }
+    for (int i = 0; i + half < values.length; i++) {
+      float left = values[i];
+      values[i] = left + values[i + half];
+      values[i + half] = left - values[i + half];
     }
   }
 
