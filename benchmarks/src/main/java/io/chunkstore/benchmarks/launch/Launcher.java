@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 /**
  * Runs the jobs of a scenario, each in a JVM of its own.
  *
- * @param scratch a folder for tables and inputs, emptied after each scenario
+ * @param scratch a folder for tables and inputs, which the caller deletes
  */
 public record Launcher(
     Path text,
@@ -53,7 +53,7 @@ public record Launcher(
                 warmUpMillis,
                 text,
                 inputs,
-                scratch.resolve(setup.id())));
+                scratch.resolve(scenario.id() + "-" + setup.id())));
       }
     }
     try {
@@ -89,7 +89,7 @@ public record Launcher(
       results.record(scenario, job);
       return passed;
     } finally {
-      Folders.delete(job.scratch());
+      Folders.deleteLargeFiles(job.scratch());
     }
   }
 }

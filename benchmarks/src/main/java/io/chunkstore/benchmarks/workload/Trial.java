@@ -137,6 +137,6 @@ final class Trial implements AutoCloseable {
       engine.close();
       engine = null;
     }
-    Folders.delete(folder());
+    Folders.deleteLargeFiles(folder());
   }
 }

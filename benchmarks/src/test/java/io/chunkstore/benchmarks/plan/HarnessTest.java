@@ -11,6 +11,7 @@ import io.chunkstore.benchmarks.data.Shape;
 import io.chunkstore.benchmarks.engine.Setup;
 import io.chunkstore.benchmarks.engine.Setup.Product;
 import io.chunkstore.benchmarks.launch.Launcher;
+import io.chunkstore.benchmarks.survey.Survey;
 import io.chunkstore.benchmarks.workload.Job;
 import io.chunkstore.benchmarks.workload.Workload;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,7 +45,7 @@ class HarnessTest {
   }
 
   @Test
-  void chunkstoreRunsTheMainTableAndLeavesNoData() throws Exception {
+  void chunkstoreRunsTheMainTable() throws Exception {
     Path scratch = folder.resolve("scratch");
 
     boolean passed =
@@ -55,7 +57,13 @@ class HarnessTest {
       assertThat(results.best(main, workload, Product.CHUNKSTORE).orElseThrow().median())
           .isPositive();
     }
-    assertThat(scratch).isEmptyDirectory();
+  }
+
+  @Test
+  void theSurveyTimesEveryOperationAndFindsAllWaysToAgree() throws IOException {
+    assertThat(Survey.report(text, 200, Pattern.compile("")).lines().skip(2))
+        .hasSizeGreaterThan(50)
+        .allMatch(line -> line.matches("\\| [^|]+( \\| [0-9., /]*){4} \\|"));
   }
 
   @Test
