@@ -3,8 +3,12 @@ package io.chunkstore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +37,36 @@ class ChangeFeedTest extends StoreTest {
     ChangeSet caughtUp = table.changesSince(changes.cursor());
     assertThat(caughtUp.upserts().count() + caughtUp.deletes().count()).isZero();
     assertThat(caughtUp.cursor()).isEqualTo(changes.cursor());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 200, 7000})
+  void oldImagesComeBeforeNewOnesHoweverManyThereAre(int rows) {
+    IntFunction<String> text = row -> ("text " + row).repeat(100);
+    ChunkTable table =
+        chunkTable(
+            IntStream.range(0, rows)
+                .mapToObj(row -> chunk("a" + row, text.apply(row)))
+                .toArray(Chunk[]::new));
+    Chunk[] edited =
+        IntStream.rangeClosed(1, rows)
+            .mapToObj(row -> chunk("a" + row, text.apply(-row)))
+            .toArray(Chunk[]::new);
+
+    DataFrame changes = table.changes(table.upsert(chunks(edited)).version());
+
+    assertThat(changes.select("_change_type").collect(String.class))
+        .isEqualTo(
+            Stream.of(
+                    Collections.nCopies(rows - 1, "update_preimage"),
+                    Collections.nCopies(rows - 1, "update_postimage"),
+                    List.of("insert"))
+                .flatMap(List::stream)
+                .toList());
+    assertThat(changes.where("_change_type != 'update_preimage'").collect(Chunk.class))
+        .isEqualTo(List.of(edited));
+    assertThat(table.toDF().where("chunk_id != 'a0'").collect(Chunk.class))
+        .isEqualTo(List.of(edited));
   }
 
   @Test

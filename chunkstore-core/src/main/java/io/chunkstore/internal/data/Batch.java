@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.chunkstore.Row;
+import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.StructType;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -130,6 +132,13 @@ public final class Batch {
       values[i] = column(i).get(row);
     }
     return Row.withSchema(schema, values);
+  }
+
+  /** Some columns of a row for a message, as in {@code a = 1, b = 'x'}. */
+  public String describe(StructType schema, IntStream shown, int row) {
+    return shown
+        .mapToObj(i -> schema.at(i).getName() + " = " + Values.describe(column(i).get(row)))
+        .collect(Collectors.joining(", "));
   }
 
   private Batch map(int newSize, IntFunction<Vector> column) {

@@ -2,6 +2,7 @@ package io.chunkstore.internal.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Comparators;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.DataType;
 import java.util.Arrays;
@@ -14,17 +15,28 @@ import org.jspecify.annotations.Nullable;
  * looking up a dictionary and picking rows copy no text.
  */
 public final class BytesVector extends Vector {
-  static final byte[] EMPTY = {};
+  private static final byte[] EMPTY = {};
   private static final int BYTES_PER_SLICE = 12;
   private static final int COMPACT_BUFFER_BYTES = 1 << 18;
 
   private static final IdentityHashMap<byte[], CompressedForm> NO_FORMS = new IdentityHashMap<>(0);
 
+  /** From this length on, the header of an array is small beside its bytes. */
+  private static final int LONG_VALUE_BYTES = 128;
+
+  /** What the buffers may hold besides the rows, from most to least. */
+  private enum Packing {
+    LOOSE,
+    TIGHT,
+    /** Each row has a buffer to itself, so any choice of rows is tight too. */
+    OWN_BUFFERS
+  }
+
   private final byte[][] buffers;
   private final int[] starts;
   private final int[] lengths;
   private final IdentityHashMap<byte[], CompressedForm> forms;
-  private final boolean isCompact;
+  private final Packing packing;
 
   /** A NULL row has length 0, and may have no buffer. */
   public BytesVector(
@@ -34,7 +46,7 @@ public final class BytesVector extends Vector {
       byte[][] buffers,
       int[] starts,
       int[] lengths) {
-    this(type, size, nulls, buffers, starts, lengths, NO_FORMS, false);
+    this(type, size, nulls, buffers, starts, lengths, NO_FORMS, Packing.LOOSE);
   }
 
   private BytesVector(
@@ -45,23 +57,32 @@ public final class BytesVector extends Vector {
       int[] starts,
       int[] lengths,
       IdentityHashMap<byte[], CompressedForm> forms,
-      boolean isCompact) {
+      Packing packing) {
     super(type, size, nulls);
     this.buffers = buffers;
     this.starts = starts;
     this.lengths = lengths;
     this.forms = forms;
-    this.isCompact = isCompact;
+    this.packing = packing;
   }
 
   /** A vector of whole arrays, in which a missing one is NULL. */
   public static BytesVector of(DataType type, byte[][] values) {
     int[] lengths = new int[values.length];
+    long bytes = 0;
     for (int row = 0; row < values.length; row++) {
       lengths[row] = values[row] == null ? 0 : values[row].length;
+      bytes += lengths[row];
     }
     return new BytesVector(
-        type, values.length, Vectors.nullsOf(values), values, new int[values.length], lengths);
+        type,
+        values.length,
+        Vectors.nullsOf(values),
+        values,
+        new int[values.length],
+        lengths,
+        NO_FORMS,
+        bytes >= (long) LONG_VALUE_BYTES * values.length ? Packing.OWN_BUFFERS : Packing.LOOSE);
   }
 
   public byte[] buffer(int row) {
@@ -102,17 +123,18 @@ public final class BytesVector extends Vector {
 
   /** This vector, with the forms of some of its buffers. */
   public BytesVector withCompressedForms(IdentityHashMap<byte[], CompressedForm> byBuffer) {
-    return new BytesVector(type(), size(), nulls(), buffers, starts, lengths, byBuffer, false);
+    return new BytesVector(
+        type(), size(), nulls(), buffers, starts, lengths, byBuffer, Packing.LOOSE);
   }
 
   /** This vector, of which the caller knows that its buffers hold little else. */
   public BytesVector knownCompact() {
-    return new BytesVector(type(), size(), nulls(), buffers, starts, lengths, forms, true);
+    return new BytesVector(type(), size(), nulls(), buffers, starts, lengths, forms, Packing.TIGHT);
   }
 
   @Override
   public BytesVector withType(DataType newType) {
-    return new BytesVector(newType, size(), nulls(), buffers, starts, lengths, forms, isCompact);
+    return new BytesVector(newType, size(), nulls(), buffers, starts, lengths, forms, packing);
   }
 
   @Override
@@ -126,7 +148,7 @@ public final class BytesVector extends Vector {
 
   @Override
   public Vector compact() {
-    if (isCompact) {
+    if (packing != Packing.LOOSE) {
       return this;
     }
     byte[][] packed = new byte[size()][];
@@ -145,7 +167,8 @@ public final class BytesVector extends Vector {
         packedStarts[row] = offset;
       }
     }
-    return new BytesVector(type(), size(), nulls(), packed, packedStarts, lengths, NO_FORMS, true);
+    return new BytesVector(
+        type(), size(), nulls(), packed, packedStarts, lengths, NO_FORMS, Packing.TIGHT);
   }
 
   @Override
@@ -175,7 +198,7 @@ public final class BytesVector extends Vector {
         takenStarts,
         takenLengths,
         rows.length > size() / 2 ? forms : NO_FORMS,
-        false);
+        packing == Packing.OWN_BUFFERS ? packing : Packing.LOOSE);
   }
 
   @Override
@@ -200,10 +223,10 @@ public final class BytesVector extends Vector {
   @Override
   Vector concat(List<Vector> parts, int total, boolean @Nullable [] allNulls) {
     IdentityHashMap<byte[], CompressedForm> allForms = new IdentityHashMap<>(0);
-    boolean allCompact = true;
+    Packing loosest = Packing.OWN_BUFFERS;
     for (Vector part : parts) {
       allForms.putAll(((BytesVector) part).forms);
-      allCompact &= ((BytesVector) part).isCompact;
+      loosest = Comparators.min(loosest, ((BytesVector) part).packing);
     }
     return new BytesVector(
         type(),
@@ -213,6 +236,6 @@ public final class BytesVector extends Vector {
         join(parts, new int[total], part -> ((BytesVector) part).starts),
         join(parts, new int[total], part -> ((BytesVector) part).lengths),
         allForms,
-        allCompact);
+        loosest);
   }
 }

@@ -1,5 +1,6 @@
 package io.chunkstore.internal.data;
 
+import java.util.Arrays;
 import java.util.function.IntConsumer;
 
 /** Finds rows by the hash of their key. It may give rows of another key: compare the values. */
@@ -37,6 +38,24 @@ public final class HashIndex {
         rows.accept((int) entries[i]);
       }
     }
+  }
+
+  /** An index of keys to seek with {@link #findAll}, which knows only the low half of a hash. */
+  public static HashIndex ofSought(long[] hashes) {
+    return new HashIndex(Arrays.stream(hashes).map(hash -> lowHalfTwice((int) hash)).toArray());
+  }
+
+  /** Gives the rows that may have one of the keys, in time that grows with the rows alone. */
+  public void findAll(HashIndex sought, IntConsumer rows) {
+    for (long entry : entries) {
+      if (sought.mayContain(lowHalfTwice((int) (entry >>> 32)))) {
+        rows.accept((int) entry);
+      }
+    }
+  }
+
+  private static long lowHalfTwice(int low) {
+    return (long) low << 32 | Integer.toUnsignedLong(low);
   }
 
   /** Tells whether some row may have the key. */

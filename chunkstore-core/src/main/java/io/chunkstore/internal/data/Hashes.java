@@ -30,7 +30,7 @@ public final class Hashes {
     return hashes;
   }
 
-  static long of(byte[] bytes, int start, int length) {
+  public static long of(byte[] bytes, int start, int length) {
     long hash = length;
     int end = start + length;
     int position = start;

@@ -83,14 +83,7 @@ final class JavaValues {
 
   private static long toIntegral(Object value, Kind kind, DataType type) {
     long number = isIntegral(value) ? ((Number) value).longValue() : 0;
-    long narrowed =
-        switch (kind) {
-          case BYTE -> (byte) number;
-          case SHORT -> (short) number;
-          case INT -> (int) number;
-          default -> number;
-        };
-    if (!isIntegral(value) || narrowed != number) {
+    if (!isIntegral(value) || !kind.holds(number)) {
       throw mismatch(value, type);
     }
     return number;

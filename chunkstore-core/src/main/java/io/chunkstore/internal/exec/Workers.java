@@ -75,6 +75,8 @@ public final class Workers implements AutoCloseable {
     private final Iterator<Supplier<R>> work;
     private final Deque<Task<R>> started = new ArrayDeque<>();
 
+    private int ahead = parallelism() - 1;
+
     private Results(Iterator<Supplier<R>> work) {
       this.work = work;
     }
@@ -88,7 +90,9 @@ public final class Workers implements AutoCloseable {
     public R next() {
       // The reader does the first piece itself: handing over a lone one would only add latency.
       Supplier<R> own = started.isEmpty() ? work.next() : started.remove()::join;
-      while (started.size() < parallelism() + SPARE_ITEMS && work.hasNext()) {
+      // A reader that wants only the first rows should not pay for many more.
+      ahead = Math.min(ahead + 1, parallelism() + SPARE_ITEMS);
+      while (started.size() < ahead && work.hasNext()) {
         started.add(submit(work.next()));
       }
       return own.get();

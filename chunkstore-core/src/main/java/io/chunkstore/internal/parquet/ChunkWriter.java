@@ -34,7 +34,10 @@ final class ChunkWriter {
   /** Embeddings shrink by under a tenth, which is not worth slower writes and reads. */
   private static final double MAX_WORTHWHILE_RATIO = 0.8;
 
-  /** A finished chunk. Its column index is missing if some page has no bounds. */
+  /** Longer values are prose, whose first letters rule out no page. */
+  private static final int MAX_INDEXED_ROW_BYTES = 300;
+
+  /** A finished chunk. It has no column index if its values are long or some page has no bounds. */
   record Written(ColumnChunk chunk, OffsetIndex offsets, @Nullable ColumnIndex statistics) {}
 
   private final FileSchema.Column column;
@@ -127,7 +130,7 @@ final class ChunkWriter {
     return new Written(
         new ColumnChunk(0).setMeta_data(metadata),
         new OffsetIndex(locations),
-        flat ? columnIndex() : null);
+        flat && uncompressed <= rows * MAX_INDEXED_ROW_BYTES ? columnIndex() : null);
   }
 
   private Statistics statistics() {

@@ -1,9 +1,10 @@
 package io.chunkstore.internal.parquet;
 
 import io.chunkstore.internal.data.BytesVector;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.Map;
+import io.chunkstore.internal.data.Hashes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The distinct strings of a column chunk, for as long as they are few. */
@@ -14,7 +15,11 @@ final class Dictionary {
   /** With fewer repeats than this, zstd does about as well alone. */
   private static final int MIN_USES_PER_ENTRY = 16;
 
-  private final Map<ByteBuffer, Integer> ids = new HashMap<>();
+  private final List<byte[]> known = new ArrayList<>();
+
+  /** An open-addressed table of ids, each plus one, that is never more than half full. */
+  private int[] slots = new int[16];
+
   private final ByteSink entries = new ByteSink(0);
   private long uses;
   private int usedCount;
@@ -26,43 +31,56 @@ final class Dictionary {
   int @Nullable [] encode(BytesVector values, int from, int to) {
     uses += to - from;
     int[] result = new int[to - from];
-    int previous = -1;
     for (int row = from; row < to; row++) {
-      if (values.isNull(row)) {
-        continue;
-      }
       int id =
-          previous >= 0 && values.equalAt(row, values, previous)
-              ? result[previous - from]
-              : idOf(values, row);
+          values.isNull(row) ? 0 : idOf(values.buffer(row), values.start(row), values.length(row));
       if (id < 0) {
         return null;
       }
       result[row - from] = id;
-      previous = row;
     }
-    usedCount = ids.size();
+    usedCount = known.size();
     usedBytes = entries.size();
     return usedCount == 0 ? null : result;
   }
 
-  private int idOf(BytesVector values, int row) {
-    int length = values.length(row);
-    Integer id =
-        length > MAX_BYTES
-            ? null
-            : ids.get(ByteBuffer.wrap(values.buffer(row), values.start(row), length));
-    if (id != null) {
-      return id;
-    }
-    if (length > MAX_BYTES - entries.size() || ids.size() >= uses / MIN_USES_PER_ENTRY) {
+  private int idOf(byte[] buffer, int start, int length) {
+    if (length > MAX_BYTES) {
       return -1;
     }
-    byte[] bytes = values.bytes(row);
-    entries.writeInt(length);
-    entries.write(bytes, 0, length);
-    ids.put(ByteBuffer.wrap(bytes), ids.size());
-    return ids.size() - 1;
+    int slot = slotOf(buffer, start, length);
+    return slots[slot] > 0
+        ? slots[slot] - 1
+        : add(slot, Arrays.copyOfRange(buffer, start, start + length));
+  }
+
+  private int slotOf(byte[] buffer, int start, int length) {
+    int slot = (int) Hashes.of(buffer, start, length) & (slots.length - 1);
+    while (slots[slot] > 0) {
+      byte[] entry = known.get(slots[slot] - 1);
+      if (Arrays.equals(entry, 0, entry.length, buffer, start, start + length)) {
+        break;
+      }
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    return slot;
+  }
+
+  private int add(int slot, byte[] value) {
+    if (value.length > MAX_BYTES - entries.size() || known.size() >= uses / MIN_USES_PER_ENTRY) {
+      return -1;
+    }
+    entries.writeInt(value.length);
+    entries.write(value, 0, value.length);
+    known.add(value);
+    slots[slot] = known.size();
+    if (2 * known.size() > slots.length) {
+      slots = new int[4 * slots.length];
+      for (int id = 0; id < known.size(); id++) {
+        slots[slotOf(known.get(id), 0, known.get(id).length)] = id + 1;
+      }
+    }
+    return known.size() - 1;
   }
 
   /** The entries that pages refer to. */

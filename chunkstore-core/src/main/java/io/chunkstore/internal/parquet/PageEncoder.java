@@ -59,11 +59,11 @@ final class PageEncoder implements AutoCloseable {
   private @Nullable ZstdCompressCtx zstd;
 
   List<DataPage> encode(Job job) {
-    if (job.ids != null) {
-      return List.of(encodePage(job, job.from, job.to, 0));
-    }
     List<DataPage> pages = new ArrayList<>();
-    for (PageCuts.Cut cut : PageCuts.of(job.path, job.from, job.to)) {
+    for (PageCuts.Cut cut :
+        job.ids == null
+            ? PageCuts.of(job.path, job.from, job.to)
+            : PageCuts.ofIds(job.path, job.from, job.to)) {
       pages.add(encodePage(job, cut.from(), cut.to(), cut.bytes()));
     }
     return pages;
@@ -97,7 +97,7 @@ final class PageEncoder implements AutoCloseable {
       body.reserve(Math.toIntExact(valueBytes));
       PlainEncoding.write(path.leaf().element(), path.values(), first, end, body);
     } else {
-      writeIds(job.ids, job.dictionarySize, path.values(), first);
+      writeIds(job, job.ids, first, end);
     }
     PageHeader header = new PageHeader().setType(PageType.DATA_PAGE);
     header.setData_page_header(new DataPageHeader(entries, encoding, Encoding.RLE, Encoding.RLE));
@@ -111,11 +111,12 @@ final class PageEncoder implements AutoCloseable {
         flat ? Bounds.of(path.values(), first, end) : null);
   }
 
-  private void writeIds(int[] ids, int dictionarySize, Vector values, int firstSlot) {
-    int width = Math.max(1, RunEncoder.width(dictionarySize - 1));
+  private void writeIds(Job job, int[] ids, int firstSlot, int endSlot) {
+    int width = Math.max(1, RunEncoder.width(job.dictionarySize - 1));
+    int firstOfJob = job.path.firstSlot(job.from);
     RunEncoder runs = new RunEncoder(width);
-    for (int i = 0; i < ids.length; i++) {
-      runs.add(ids[i], values.isNull(firstSlot + i) ? 0 : 1);
+    for (int slot = firstSlot; slot < endSlot; slot++) {
+      runs.add(ids[slot - firstOfJob], job.path.values().isNull(slot) ? 0 : 1);
     }
     body.write(width);
     runs.finish(body);

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ParquetWriter implements AutoCloseable {
   private static final int MIN_SEGMENT_BYTES = 1 << 20;
+
+  /** The end of a file is shared out in smaller pieces, as the caller has nothing left to do. */
+  private static final int LAST_SEGMENT_BYTES = 1 << 18;
+
   private static final int SEGMENT_ROWS = 1 << 14;
   private static final int GROUP_BYTES = 32 << 20;
   private static final int GROUP_ROWS = 1 << 20;
@@ -75,13 +79,13 @@ public final class ParquetWriter implements AutoCloseable {
     inputBytes += bytes;
     if (batch.size() > 0) {
       if (bytes >= MIN_SEGMENT_BYTES && pendingBytes >= MIN_SEGMENT_BYTES / 4) {
-        submitPending();
+        submitPending(Batch.TARGET_BYTES);
       }
       pendingBytes += bytes;
       pendingRows += batch.size();
       if (pendingBytes >= MIN_SEGMENT_BYTES || pendingRows >= SEGMENT_ROWS) {
         pending.add(batch);
-        submitPending();
+        submitPending(Batch.TARGET_BYTES);
       } else {
         // A small one may wait for long, and be a few rows of much larger buffers.
         pending.add(bytes < MIN_SEGMENT_BYTES / 4 ? batch.compact() : batch);
@@ -110,7 +114,9 @@ public final class ParquetWriter implements AutoCloseable {
   public ParquetFooter finish() {
     begin();
     List<List<DataPage>> lastPages = List.of();
-    if (!pending.isEmpty()) {
+    if (pendingBytes >= 2 * LAST_SEGMENT_BYTES) {
+      submitPending(LAST_SEGMENT_BYTES);
+    } else if (!pending.isEmpty()) {
       Batch batch = Batch.concat(pending);
       lastPages = encode(plan(LeafPath.of(file.schema().root(), batch), 0, batch.size(), true));
       pending.clear();
@@ -152,7 +158,7 @@ public final class ParquetWriter implements AutoCloseable {
     usable = false;
   }
 
-  private void submitPending() {
+  private void submitPending(int segmentBytes) {
     Batch batch = Batch.concat(pending);
     long bytes = pendingBytes;
     pending.clear();
@@ -160,13 +166,14 @@ public final class ParquetWriter implements AutoCloseable {
     pendingRows = 0;
     List<LeafPath> paths = LeafPath.of(file.schema().root(), batch);
     int rows = batch.size();
-    long parts =
-        Math.min(rows, Math.max(1, Math.max(bytes / Batch.TARGET_BYTES, rows / SEGMENT_ROWS)));
-    for (int part = 0; part < parts; part++) {
-      List<Job> jobs =
-          plan(
-              paths, (int) (rows * (long) part / parts), (int) (rows * (part + 1L) / parts), false);
-      long share = bytes * (part + 1) / parts - bytes * part / parts;
+    long parts = Math.min(rows, Math.max(1, Math.max(bytes / segmentBytes, rows / SEGMENT_ROWS)));
+    int from = 0;
+    for (long left = parts; from < rows; left = Math.max(1, left - 1)) {
+      int to =
+          PageCuts.nextBetweenPages(paths, from + (int) Math.max(1, (rows - from) / left), rows);
+      List<Job> jobs = plan(paths, from, to, false);
+      long share = bytes * to / rows - bytes * from / rows;
+      from = to;
       group.inputBytes += share;
       boolean endsGroup = group.inputBytes >= GROUP_BYTES || group.rows >= GROUP_ROWS;
       segments.add(new Segment(workers.submit(() -> encode(jobs)), group, share, endsGroup));

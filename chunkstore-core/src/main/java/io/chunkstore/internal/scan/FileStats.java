@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import io.chunkstore.internal.actions.AddFile;
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BytesVector;
 import io.chunkstore.internal.data.LongVector;
 import io.chunkstore.internal.data.ValueRange;
@@ -108,7 +107,7 @@ public final class FileStats {
     // A cut may have fallen inside a surrogate pair, which leaves no bound to trust.
     String text = value.toString();
     return UTF_8.newEncoder().canEncode(text)
-        ? Casts.tryCast(Constant.of(StringType.STRING, text), type).evaluate(Batch.of(1, List.of()))
+        ? Casts.tryCast(Constant.of(StringType.STRING, text), type).evaluateOnce()
         : Vectors.nulls(type, 1);
   }
 

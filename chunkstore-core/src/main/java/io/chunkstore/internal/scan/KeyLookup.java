@@ -1,5 +1,6 @@
 package io.chunkstore.internal.scan;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import io.chunkstore.internal.actions.AddFile;
 import io.chunkstore.internal.data.Batch;
@@ -19,14 +20,23 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Finds rows by the values of some columns, through a hash index of each file. An index is built by
  * the first search that needs it, and kept in the cache.
- *
- * @param hashes of the values sought, as {@link Hashes#ofRows} gives them
  */
-public record KeyLookup(List<Integer> columns, long[] hashes) {
+public final class KeyLookup {
   private record IndexKey(String location, long size, List<StructField> columns) {}
 
   /** Marks that a file has been searched once by statistics alone. */
   private record SearchedKey(IndexKey index) {}
+
+  private final List<Integer> columns;
+  private final long[] hashes;
+  private final Supplier<HashIndex> sought;
+
+  /** The hashes are those of the values sought, as {@link Hashes#ofRows} gives them. */
+  public KeyLookup(List<Integer> columns, long[] hashes) {
+    this.columns = columns;
+    this.hashes = hashes;
+    sought = Suppliers.memoize(() -> HashIndex.ofSought(hashes));
+  }
 
   static KeyLookup of(int column, Vector values) {
     return new KeyLookup(List.of(column), Hashes.ofRows(List.of(values), values.size()));
@@ -61,13 +71,19 @@ public record KeyLookup(List<Integer> columns, long[] hashes) {
       index = build(reader, file, (int) rows);
       cache.put(key, index, rows * HashIndex.BYTES_PER_ROW);
     }
-    if (hashes.length > Batch.TARGET_ROWS && hashes.length > index.size()) {
-      return null;
-    }
+    return hashes.length > Batch.TARGET_ROWS && hashes.length > index.size() ? null : findIn(index);
+  }
+
+  /** Goes through whichever side is the smaller. */
+  private RoaringBitmap findIn(HashIndex index) {
     RoaringBitmap found = new RoaringBitmap();
     IntConsumer add = found::add;
-    for (long hash : hashes) {
-      index.find(hash, add);
+    if (index.size() < hashes.length) {
+      index.findAll(sought.get(), add);
+    } else {
+      for (long hash : hashes) {
+        index.find(hash, add);
+      }
     }
     return found;
   }

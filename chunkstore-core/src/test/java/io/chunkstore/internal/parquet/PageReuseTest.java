@@ -89,7 +89,7 @@ class PageReuseTest {
 
   @Test
   void aRewriteCompressesOnlyThePageThatLostARow() throws IOException {
-    List<Row> rows = rows(1000, 50);
+    List<Row> rows = rows(1000, 47);
     List<byte[]> marked = new ArrayList<>();
     TestFile original = TestFile.ofBatches(SCHEMA, List.of(withMarkedForms(rows, marked)));
     assertThat(countHeld(original, marked)).isEqualTo(marked.size()).isGreaterThan(8);
