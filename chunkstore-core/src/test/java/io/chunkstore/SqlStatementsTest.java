@@ -148,4 +148,17 @@ class SqlStatementsTest extends StoreTest {
                 .collect())
         .containsExactly(Row.of("workspace.default.t", "all", List.of("day"), 0L));
   }
+
+  @Test
+  void functionsThatAreNotBuiltAreRefusedByNameWhereverTheyStand() {
+    store.sql("CREATE TABLE numbers (n INT)");
+    assertThat(
+            assertRefused(
+                "UNSUPPORTED_FEATURE", () -> rows("SELECT count(*), mode(n) FROM numbers")))
+        .hasMessageContaining("mode");
+    assertThat(
+            assertRefused("UNSUPPORTED_FEATURE", () -> rows("SELECT * FROM read_files('a.csv')")))
+        .hasMessageContaining("COPY INTO");
+    assertRefused("UNSUPPORTED_FEATURE", () -> rows("SELECT * FROM stack(2, 1, 2)"));
+  }
 }

@@ -11,7 +11,7 @@ import io.chunkstore.internal.types.Names;
 import java.util.Set;
 
 /** Tells a misspelt function from a misplaced one and from one that only Spark has. */
-final class MissingFunctions {
+public final class MissingFunctions {
   private static final Set<String> SPARK_ONLY =
       words(
           """
@@ -43,16 +43,20 @@ final class MissingFunctions {
           "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
           Names.quote(name) + " can only be a whole select item, or stand after FROM.");
     }
-    if (SPARK_ONLY.contains(name)) {
-      return ChunkStoreException.unsupported(
-          "The function " + Names.quote(name) + " is not supported. Use Spark on the same table.");
-    }
+    refuseIfSparkOnly(name);
     return new ChunkStoreException(
         "UNRESOLVED_ROUTINE",
         "There is no function "
             + Names.quote(name)
             + "."
             + Names.suggestion(name, Sets.union(known, AggregateFunction.names())));
+  }
+
+  public static void refuseIfSparkOnly(String name) {
+    if (SPARK_ONLY.contains(name)) {
+      throw ChunkStoreException.unsupported(
+          "The function " + Names.quote(name) + " is not supported. Use Spark on the same table.");
+    }
   }
 
   private static Set<String> words(String text) {

@@ -6,6 +6,7 @@ import io.chunkstore.internal.ast.Exprs;
 import io.chunkstore.internal.exec.Resources;
 import io.chunkstore.internal.expr.Binder;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.MissingFunctions;
 import io.chunkstore.internal.types.Kind;
 import io.chunkstore.internal.types.Names;
 import io.delta.kernel.types.StructField;
@@ -53,6 +54,10 @@ final class Grouping {
           keyCount == 0 ? "MISSING_GROUP_BY" : "MISSING_AGGREGATION",
           "The column %s is neither grouped nor aggregated. Add it to GROUP BY, or write any_value(%s)."
               .formatted(name, name));
+    }
+    if (expr instanceof Expr.Call call) {
+      // It may be an aggregate, whose arguments would be blamed for not being grouped.
+      MissingFunctions.refuseIfSparkOnly(call.function());
     }
     return Exprs.mapChildren(expr, this::overGroups);
   }

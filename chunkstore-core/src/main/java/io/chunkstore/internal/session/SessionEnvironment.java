@@ -10,6 +10,7 @@ import io.chunkstore.internal.engine.Table;
 import io.chunkstore.internal.expr.Casts;
 import io.chunkstore.internal.expr.Constant;
 import io.chunkstore.internal.expr.Expression;
+import io.chunkstore.internal.expr.MissingFunctions;
 import io.chunkstore.internal.feed.FeedRange;
 import io.chunkstore.internal.feed.FeedRelation;
 import io.chunkstore.internal.log.Snapshot;
@@ -61,6 +62,11 @@ final class SessionEnvironment implements Environment {
   @Override
   public Relation tableFunction(
       String name, List<Expr.Literal> arguments, Map<String, Expr.Literal> namedArguments) {
+    MissingFunctions.refuseIfSparkOnly(name);
+    if (name.equals("read_files") || name.equals("cloud_files")) {
+      throw ChunkStoreException.unsupported(
+          "The table function " + name + " is not supported. Use COPY INTO, or store.read().");
+    }
     if (!name.equals("table_changes") && !name.equals("table_changes_by_path")) {
       throw new ChunkStoreException(
           "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
