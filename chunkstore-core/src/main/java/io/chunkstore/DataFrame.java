@@ -22,12 +22,10 @@ import io.chunkstore.internal.types.Types;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -157,14 +155,7 @@ public final class DataFrame {
 
   /** Counts the rows. For a whole table that reads only its log. */
   public long count() {
-    Relation rows = relation();
-    return rows.rowCount()
-        .orElseGet(
-            () -> {
-              AtomicLong count = new AtomicLong();
-              rows.open(new BitSet()).drain(batch -> count.addAndGet(batch.size()));
-              return count.get();
-            });
+    return relation().countRows();
   }
 
   /** Reads all rows into memory. */

@@ -42,7 +42,7 @@ public final class TableAlteration {
 
   /** Removes a property, if the table has it. */
   public TableAlteration unsetProperty(String key) {
-    return add(new TableChange.UnsetProperties(List.of(key), true));
+    return add(new TableChange.UnsetProperties(List.of(key)));
   }
 
   /** Sets or removes the table's comment. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface TableChange {
   record SetProperties(Map<String, String> properties) implements TableChange {}
 
-  record UnsetProperties(List<String> keys, boolean ifExists) implements TableChange {}
+  record UnsetProperties(List<String> keys) implements TableChange {}
 
   record AddConstraint(TableConstraint constraint) implements TableChange {}
 

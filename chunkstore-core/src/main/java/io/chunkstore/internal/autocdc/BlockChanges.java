@@ -1,6 +1,7 @@
 package io.chunkstore.internal.autocdc;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import io.chunkstore.ChunkStoreException;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -165,14 +165,8 @@ final class BlockChanges {
   }
 
   private ChunkStoreException ambiguous(Event event) {
-    String key =
-        IntStream.range(0, layout.keys.size())
-            .mapToObj(
-                i ->
-                    txn.layout().schema().at(layout.keys.get(i)).getName()
-                        + " = "
-                        + Values.describe(event.batch().column(i).get(event.row())))
-            .collect(Collectors.joining(", "));
+    StructType keys = new StructType(Lists.transform(layout.keys, txn.layout().schema()::at));
+    String key = event.batch().describe(keys, IntStream.range(0, keys.length()), event.row());
     return new ChunkStoreException(
         "AUTO_CDC_AMBIGUOUS_SEQUENCE",
         "Two different events for the row of %s with %s have the sequence %s. Sequence by more columns; or, for a change feed, filter out the update_preimage rows."

@@ -14,15 +14,6 @@ public record Resources(Workers workers, long memoryBudget, Path spillFolder, Op
     this(workers, memoryBudget, spillFolder, new OpenFiles());
   }
 
-  /** One thread a core, half of the heap, and the system's temporary folder. */
-  public static Resources defaults() {
-    Runtime runtime = Runtime.getRuntime();
-    return new Resources(
-        new Workers(runtime.availableProcessors()),
-        runtime.maxMemory() / 2,
-        Path.of(System.getProperty("java.io.tmpdir")));
-  }
-
   /** The share of the budget for what is learned of data files. */
   public long cacheBytes() {
     return memoryBudget / 2;

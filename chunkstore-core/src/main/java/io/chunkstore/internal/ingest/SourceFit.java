@@ -7,7 +7,6 @@ import io.chunkstore.internal.assign.Assignments;
 import io.chunkstore.internal.assign.Projection;
 import io.chunkstore.internal.assign.SchemaFit;
 import io.chunkstore.internal.data.Batch;
-import io.chunkstore.internal.data.BytesVector;
 import io.chunkstore.internal.data.LongVector;
 import io.chunkstore.internal.data.Vector;
 import io.chunkstore.internal.data.Vectors;
@@ -31,7 +30,6 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Turns source rows into rows of the table, as one transaction sees it. It reads joined rows: a
@@ -76,7 +74,7 @@ final class SourceFit {
 
   Expression storedAs(ColumnRef column, Expression value) {
     return new Stored(
-        Casts.store(value, column.type(), columns.name(column)), column.position(), this);
+        Casts.store(value, column.type(), columns.name(column)), column.position(), rules);
   }
 
   /** Buffered rows in the shape of joined ones. */
@@ -108,15 +106,7 @@ final class SourceFit {
   /**
    * A padded CHAR or an empty partition value would otherwise never equal what was stored of it.
    */
-  private Vector stored(int column, Vector values) {
-    if (txn.layout().isPartitionColumn(column) && values instanceof BytesVector text) {
-      return text.take(
-          IntStream.range(0, text.size()).map(row -> text.length(row) == 0 ? -1 : row).toArray());
-    }
-    return rules.stored(column, values);
-  }
-
-  private record Stored(Expression value, int column, SourceFit fit) implements Expression {
+  private record Stored(Expression value, int column, RowRules rules) implements Expression {
     @Override
     public DataType type() {
       return value.type();
@@ -124,7 +114,7 @@ final class SourceFit {
 
     @Override
     public Vector evaluate(Batch input) {
-      return fit.stored(column, value.evaluate(input));
+      return rules.stored(column, value.evaluate(input));
     }
 
     @Override
@@ -176,7 +166,7 @@ final class SourceFit {
             Vector given =
                 identity
                     ? storedAs(columns.at(column), value).evaluate(joined)
-                    : stored(column, updated.column(column));
+                    : rules.stored(column, updated.column(column));
             Vector old = joined.column(column);
             for (int row = 0; row < joined.size(); row++) {
               if (!old.equalAt(row, given, row)) {

@@ -5,27 +5,22 @@ import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BooleanVector;
 import io.chunkstore.internal.data.Hashes;
 import io.chunkstore.internal.data.Vector;
+import io.chunkstore.internal.expr.BooleanExpression;
 import io.chunkstore.internal.expr.Conditions;
 import io.chunkstore.internal.expr.Expression;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.DataType;
 import java.util.List;
 import java.util.function.LongPredicate;
 
 /**
  * True for the target rows whose key may be in the source, so that no more is read of the others.
  */
-record KeyFilter(JoinCondition condition, LongPredicate mayBeInSource) implements Expression {
+record KeyFilter(JoinCondition condition, LongPredicate mayBeInSource)
+    implements BooleanExpression {
   /** The condition's terms on the target, and this filter after them. */
   static Expression narrow(JoinCondition condition, LongPredicate mayBeInSource) {
     return condition.keys().isEmpty()
         ? condition.onTarget()
         : Conditions.and(List.of(condition.onTarget(), new KeyFilter(condition, mayBeInSource)));
-  }
-
-  @Override
-  public DataType type() {
-    return BooleanType.BOOLEAN;
   }
 
   @Override

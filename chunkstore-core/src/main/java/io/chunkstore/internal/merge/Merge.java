@@ -21,7 +21,6 @@ import io.chunkstore.internal.txn.Transactions;
 import io.chunkstore.internal.txn.WriteOptions;
 import io.chunkstore.internal.types.Names;
 import io.chunkstore.internal.types.Types;
-import io.chunkstore.internal.types.Values;
 import io.chunkstore.internal.write.RowChanges;
 import io.delta.kernel.types.StructType;
 import java.util.HashSet;
@@ -29,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MERGE, with its clauses in the order given and any subqueries already run. */
@@ -159,14 +157,7 @@ public record Merge(
   private static ChunkStoreException repeatedMatch(
       Transaction txn, JoinCondition on, Batch joined, int row) {
     StructType schema = txn.metadata().schema();
-    String key =
-        on.columns().get(0, schema.length()).stream()
-            .mapToObj(
-                column ->
-                    schema.at(column).getName()
-                        + " = "
-                        + Values.describe(joined.column(column).get(row)))
-            .collect(Collectors.joining(", "));
+    String key = joined.describe(schema, on.columns().get(0, schema.length()).stream(), row);
     return new ChunkStoreException(
         "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
         "More than one source row matches the row of %s%s. Keep one source row for each key, for example with dropDuplicates."

@@ -1,6 +1,5 @@
 package io.chunkstore.internal.ops;
 
-import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.data.BatchStream;
 import io.chunkstore.internal.formats.RowStream;
 import io.chunkstore.internal.formats.TracedRelation;
@@ -9,7 +8,6 @@ import io.chunkstore.internal.query.Relation;
 import io.chunkstore.internal.types.Types;
 import io.delta.kernel.types.StructType;
 import java.util.BitSet;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** The source of a write, with a place for the rows that the write cannot store. */
 public record SiftedRows(Relation rows, BadRowSink badRows) implements Relation {
@@ -29,15 +27,6 @@ public record SiftedRows(Relation rows, BadRowSink badRows) implements Relation 
     if (rows instanceof TracedRelation traced) {
       return traced.openTraced(all);
     }
-    BatchStream batches = rows.open(all);
-    AtomicLong next = new AtomicLong(1);
-    return RowStream.of(
-        () -> {
-          Batch batch = batches.next();
-          return batch == null
-              ? null
-              : TextPrinter.numbered("DataFrame", next.getAndAdd(batch.size()), schema(), batch);
-        },
-        batches::close);
+    return TextPrinter.numbered("DataFrame", schema(), rows.open(all));
   }
 }

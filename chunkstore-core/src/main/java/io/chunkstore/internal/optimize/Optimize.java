@@ -221,7 +221,7 @@ public record Optimize(
   }
 
   private boolean holdsDroppedColumn(TableLayout layout, AddFile file) {
-    return !TableProperties.COLUMN_MAPPING.of(layout.metadata()).equals("none")
+    return TableProperties.mapsColumns(layout.metadata())
         && hasOtherFields(
             ParquetFooter.read(table.engine().storage(), table.resolve(file.path()), file.size())
                 .schema(),

@@ -36,8 +36,7 @@ final class AlterBuilder {
     }
     if (change instanceof UnsetPropertiesContext unset) {
       return new TableChange.UnsetProperties(
-          Identifiers.each(unset.propertyKey(), new PropertyBuilder(expressions)::key),
-          unset.ifExists() != null);
+          Identifiers.each(unset.propertyKey(), new PropertyBuilder(expressions)::key));
     }
     if (change instanceof AddConstraintContext add) {
       ColumnBuilder builder = new ColumnBuilder(expressions);

@@ -3,6 +3,6 @@ package io.chunkstore.internal.storage;
 /** A file as a listing shows it. */
 public record FileEntry(String location, long size, long modifiedMillis) {
   public String name() {
-    return location.substring(location.lastIndexOf('/') + 1);
+    return Locations.name(location);
   }
 }

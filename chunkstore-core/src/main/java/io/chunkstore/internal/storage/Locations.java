@@ -24,6 +24,11 @@ public final class Locations {
     return folder.endsWith("/") ? folder + relativePath : folder + "/" + relativePath;
   }
 
+  /** The last part of a location or a path. */
+  public static String name(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
   public static String parent(String location) {
     return location.substring(0, Math.max(location.lastIndexOf('/'), 1));
   }

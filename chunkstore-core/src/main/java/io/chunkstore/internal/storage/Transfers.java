@@ -6,13 +6,13 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
 /** Moves whole stretches of bytes through a file channel. */
-final class Transfers {
+public final class Transfers {
   /** The JDK stages each transfer in native memory of its size, and keeps that for the thread. */
   private static final int MAX_TRANSFER_BYTES = 1 << 20;
 
   private Transfers() {}
 
-  static byte[] read(FileChannel channel, Storage.Range range) throws IOException {
+  public static byte[] read(FileChannel channel, Storage.Range range) throws IOException {
     if (range.offset() < 0
         || range.length() < 0
         || (range.length() > MAX_TRANSFER_BYTES
@@ -34,7 +34,8 @@ final class Transfers {
     return bytes;
   }
 
-  static void write(FileChannel channel, byte[] bytes, int offset, int length) throws IOException {
+  public static void write(FileChannel channel, byte[] bytes, int offset, int length)
+      throws IOException {
     int done = 0;
     while (done < length) {
       done +=

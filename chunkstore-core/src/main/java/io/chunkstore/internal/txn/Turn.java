@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.engine.Table;
+import io.chunkstore.internal.storage.DurableFiles;
 import io.chunkstore.internal.storage.FileEntry;
-import io.chunkstore.internal.storage.FileSystemStorage;
 import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.Storage;
 import java.time.Duration;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Turn implements AutoCloseable {
   /** Hidden from other readers, and removed by log clean-up if a crash leaves it. */
-  private static final String FILE = ".chunkstore-turn-v1" + FileSystemStorage.TEMPORARY_SUFFIX;
+  private static final String FILE = ".chunkstore-turn-v1" + DurableFiles.TEMPORARY_SUFFIX;
 
   private static final Logger LOG = LoggerFactory.getLogger(Turn.class);
   private static final Duration RENEWAL = Duration.ofSeconds(1);

@@ -15,6 +15,7 @@ import io.chunkstore.internal.scan.DeletionVectors;
 import io.chunkstore.internal.session.Session;
 import io.chunkstore.internal.session.TableId;
 import io.chunkstore.internal.storage.FileEntry;
+import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.table.TableProperties;
 import java.time.Duration;
 import java.time.Instant;
@@ -116,6 +117,6 @@ public final class FilesInUse {
     } else if (action instanceof ChangeFile file) {
       locations = locations(table, file.path(), null);
     }
-    locations.forEach(location -> names.add(location.substring(location.lastIndexOf('/') + 1)));
+    locations.forEach(location -> names.add(Locations.name(location)));
   }
 }

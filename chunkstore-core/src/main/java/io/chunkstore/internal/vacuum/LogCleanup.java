@@ -14,8 +14,8 @@ import io.chunkstore.internal.log.LogListing;
 import io.chunkstore.internal.log.Snapshot;
 import io.chunkstore.internal.parquet.ParquetFooter;
 import io.chunkstore.internal.parquet.ParquetReader;
+import io.chunkstore.internal.storage.DurableFiles;
 import io.chunkstore.internal.storage.FileEntry;
-import io.chunkstore.internal.storage.FileSystemStorage;
 import io.chunkstore.internal.storage.Locations;
 import io.chunkstore.internal.storage.Storage;
 import io.chunkstore.internal.table.TableProperties;
@@ -116,7 +116,7 @@ public final class LogCleanup {
 
   private boolean isLeftover(FileEntry file) {
     return file.name().startsWith(".")
-        && FilesInUse.subjectOf(file).endsWith(FileSystemStorage.TEMPORARY_SUFFIX)
+        && FilesInUse.subjectOf(file).endsWith(DurableFiles.TEMPORARY_SUFFIX)
         && file.modifiedMillis() <= leftoversBefore;
   }
 
@@ -132,7 +132,7 @@ public final class LogCleanup {
             .flatMap(checkpoint -> checkpoint.files().stream())
             .flatMap(this::sidecarsOf)
             .map(path -> LogPaths.resolve("", path))
-            .map(path -> path.substring(path.lastIndexOf('/') + 1))
+            .map(Locations::name)
             .collect(Collectors.toSet());
     return sidecars.stream()
         .filter(

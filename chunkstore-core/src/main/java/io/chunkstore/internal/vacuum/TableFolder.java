@@ -71,7 +71,7 @@ public final class TableFolder {
   private boolean isOwn(String folder) {
     Boolean own = ownFolders.get(folder);
     if (own == null) {
-      String name = folder.substring(folder.lastIndexOf('/') + 1);
+      String name = Locations.name(folder);
       own =
           folder.length() > location.length()
               && (!isHidden(name) || name.contains("=") || OWN_HIDDEN_FOLDERS.contains(name))

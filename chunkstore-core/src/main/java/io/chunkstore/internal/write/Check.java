@@ -3,9 +3,7 @@ package io.chunkstore.internal.write;
 import io.chunkstore.ChunkStoreException;
 import io.chunkstore.internal.data.Batch;
 import io.chunkstore.internal.expr.Expression;
-import io.chunkstore.internal.types.Values;
 import io.delta.kernel.types.StructType;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -22,14 +20,7 @@ public record Check(String description, Expression condition) {
               .filter(row -> passing[row] != row)
               .findFirst()
               .orElse(passing.length);
-      String values =
-          condition.columns().stream()
-              .mapToObj(
-                  column ->
-                      schema.at(column).getName()
-                          + " = "
-                          + Values.describe(rows.column(column).get(failing)))
-              .collect(Collectors.joining(", "));
+      String values = rows.describe(schema, condition.columns().stream(), failing);
       throw new ChunkStoreException(
           "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES",
           "The %s of %s is violated by a row with %s.".formatted(description, table, values));

@@ -7,10 +7,12 @@ import io.chunkstore.ChunkStoreException;
 import io.chunkstore.Row;
 import io.chunkstore.internal.ast.Query;
 import io.chunkstore.internal.exec.Resources;
+import io.chunkstore.internal.exec.Workers;
 import io.chunkstore.internal.parser.SqlParser;
 import io.chunkstore.internal.types.Types;
 import io.delta.kernel.types.StructField;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
@@ -22,7 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class QueryTest {
-  private final Resources resources = Resources.defaults();
+  private final Resources resources =
+      new Resources(new Workers(2), 1 << 30, Path.of(System.getProperty("java.io.tmpdir")));
   private final FakeEnvironment store = new FakeEnvironment(resources);
 
   @BeforeEach
