@@ -239,13 +239,15 @@ class OnDiskTest extends IndexFixture {
     assertEqualsTable(index);
   }
 
-  @Test
-  void damagedIndexIsNamedAndCanBeMadeAgain() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {".dvd", ".dvm", ".tim", ".doc", ".fnm"})
+  void damagedIndexIsNamedAndCanBeMadeAgain(String suffix) throws IOException {
     insert(numbered(0, 3));
     managed().create();
     client.close();
-    Path segment = Iterables.find(files(folder()), file -> file.toString().endsWith(".cfs"));
-    Files.write(segment, Arrays.copyOf(Files.readAllBytes(segment), 100));
+    Path segment = Iterables.find(files(folder()), file -> file.toString().endsWith(suffix));
+    Files.write(
+        segment, Arrays.copyOf(Files.readAllBytes(segment), (int) Files.size(segment) - 20));
     client = SearchClient.open(store);
 
     assertRefused("INDEX_DAMAGED", () -> rows(client.getIndex("idx")))

@@ -43,10 +43,12 @@ public final class IndexErrors {
         || cause instanceof IndexFormatTooOldException
         || cause instanceof IndexFormatTooNewException
         || cause instanceof EOFException) {
+      // Of a file that is cut short, only the inner failure has the name.
+      IOException named = cause.getCause() instanceof EOFException cutShort ? cutShort : cause;
       return new ChunkStoreException(
           "INDEX_DAMAGED",
           "Index %s is damaged: %s. Delete it and create it again."
-              .formatted(index, cause.getMessage()),
+              .formatted(index, named.getMessage()),
           cause);
     }
     return new ChunkStoreException(
