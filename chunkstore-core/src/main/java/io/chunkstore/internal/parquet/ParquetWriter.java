@@ -30,6 +30,12 @@ public final class ParquetWriter implements AutoCloseable {
 
   private static final int SEGMENT_ROWS = 1 << 14;
   private static final int GROUP_BYTES = 32 << 20;
+
+  /**
+   * About what a full group of text comes to. Embeddings, which do not shrink, get there sooner.
+   */
+  private static final int GROUP_STORED_BYTES = 12 << 20;
+
   private static final int GROUP_ROWS = 1 << 20;
   private static final int MAX_SEGMENTS_IN_FLIGHT = 16;
   private static final int WRITE_BYTES = 1 << 18;
@@ -96,8 +102,8 @@ public final class ParquetWriter implements AutoCloseable {
 
   /** The size that the file would have if it ended now. */
   public long estimatedSize() {
-    double ratio = encodedInputBytes == 0 ? 0.5 : (double) encodedBytes / encodedInputBytes;
-    return encodedBytes + (long) (Math.max(0, inputBytes - encodedInputBytes) * ratio);
+
+    return encodedBytes + (long) (Math.max(0, inputBytes - encodedInputBytes) * storedShare());
   }
 
   /** Roughly the heap that rows take which have not reached the stream. */
@@ -150,6 +156,10 @@ public final class ParquetWriter implements AutoCloseable {
     }
   }
 
+  private double storedShare() {
+    return encodedInputBytes == 0 ? 0.5 : (double) encodedBytes / encodedInputBytes;
+  }
+
   /** A call that fails leaves the writer unusable, so that no file can end with rows missing. */
   private void begin() {
     if (!usable) {
@@ -175,7 +185,10 @@ public final class ParquetWriter implements AutoCloseable {
       long share = bytes * to / rows - bytes * from / rows;
       from = to;
       group.inputBytes += share;
-      boolean endsGroup = group.inputBytes >= GROUP_BYTES || group.rows >= GROUP_ROWS;
+      boolean endsGroup =
+          group.inputBytes >= GROUP_BYTES
+              || group.inputBytes * storedShare() >= GROUP_STORED_BYTES
+              || group.rows >= GROUP_ROWS;
       segments.add(new Segment(workers.submit(() -> encode(jobs)), group, share, endsGroup));
       group = endsGroup ? new OpenGroup() : group;
       int limit = Math.min(MAX_SEGMENTS_IN_FLIGHT, 2 * workers.parallelism() + 1);
