@@ -16,6 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Spark reads what restores, clones, compaction and vacuum leave, and goes on from there. */
 class UpkeepWithSparkTest {
@@ -77,6 +79,35 @@ class UpkeepWithSparkTest {
     assertSparkReads(table, 10);
     assertSparkReads(shallow, 8);
     assertSparkReads(deep, 10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void readsFilesOfManyPagesThatWereSharedOrCarriedOver(boolean deletionVectors) {
+    store.sql(
+        """
+        CREATE TABLE t TBLPROPERTIES (delta.enableChangeDataFeed = true, delta.enableDeletionVectors = %s) AS
+        SELECT id, if(pmod(id, 997) = 0, NULL, repeat(md5(string(id)), 25)) AS text,
+          map('zone', string(pmod(id, 7)), 'note', NULL) AS metadata
+        FROM range(8000)
+        """
+            .formatted(deletionVectors));
+    ChunkTable table = ChunkTable.forName(store, "t");
+    table.delete("id IN (10, 5000)");
+    table.update("id BETWEEN 100 AND 600", Map.of("text", "upper(text)"));
+    table.update("id > 1000", Map.of("id", "-id"));
+    table.optimize().executePurge();
+
+    String summary =
+        "count(*), sum(id), sum(crc32(concat(string(id), text, metadata['zone']))), count(metadata['note'])";
+    for (String query :
+        List.of(
+            "SELECT " + summary + " FROM " + path(table),
+            "SELECT _commit_version, _change_type, %s FROM table_changes_by_path('%s', 1) GROUP BY 1, 2 ORDER BY 1, 2"
+                .formatted(summary, table.location()))) {
+      assertThat(SparkOracle.sql(query)).isNotEmpty().isEqualTo(store.sql(query).collect());
+    }
+    assertThat(table.toDF().count()).isEqualTo(7998);
   }
 
   @Test

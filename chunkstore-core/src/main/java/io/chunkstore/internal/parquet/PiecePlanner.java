@@ -13,8 +13,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Cuts the wanted rows of a file into pieces, and finds the pages that hold each. */
 final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
-  /** Sparse rows cost whole pages, so what those hold besides limits a piece as well. */
-  private static final int MAX_UNWANTED_BYTES = Batch.TARGET_BYTES / 2;
+  /** Sparse rows cost whole pages, so those limit a piece as well. */
+  private static final int MAX_PAGE_BYTES = 2 * Batch.TARGET_BYTES;
 
   private static final double NEARLY_FULL = 0.875;
 
@@ -79,7 +79,7 @@ final class PiecePlanner extends AbstractIterator<ParquetReader.Piece> {
     } while (nextRow < rowCount
         && count < rows.length
         && !isFull(count, rowBytes)
-        && (wanted == null || pageBytes - rowBytes < MAX_UNWANTED_BYTES));
+        && pageBytes < MAX_PAGE_BYTES);
     List<List<SharedPage>> pages = new ArrayList<>();
     for (Cursor cursor : cursors) {
       pages.add(cursor.handOver());
