@@ -27,6 +27,8 @@ import io.delta.kernel.types.TimestampType;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -118,7 +120,10 @@ public final class ValueCodec {
 
   private static ValueCodec of(DataType type, String column) {
     if (type instanceof ArrayType array) {
-      return array(of(array.getElementType(), column));
+      ValueCodec general = array(of(array.getElementType(), column));
+      return array.getElementType() instanceof FloatType
+          ? new ValueCodec(ValueCodec::writeFloats, general.reader)
+          : general;
     }
     if (type instanceof MapType map) {
       return map(of(map.getKeyType(), column), of(map.getValueType(), column));
@@ -167,7 +172,7 @@ public final class ValueCodec {
   private static ValueCodec array(ValueCodec element) {
     return new ValueCodec(
         (out, value) -> {
-          List<?> list = value instanceof float[] floats ? Floats.asList(floats) : (List<?>) value;
+          List<?> list = (List<?>) value;
           out.writeVInt(list.size());
           for (Object item : list) {
             element.write(out, item);
@@ -180,6 +185,22 @@ public final class ValueCodec {
           }
           return Collections.unmodifiableList(Arrays.asList(items));
         });
+  }
+
+  /** Writes what {@link #array} would, without a call and a box for each number of an embedding. */
+  private static void writeFloats(DataOutput out, Object value) throws IOException {
+    List<?> list = value instanceof float[] floats ? Floats.asList(floats) : (List<?>) value;
+    ByteBuffer bytes =
+        ByteBuffer.allocate(list.size() * (1 + Float.BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+    for (int i = 0; i < list.size(); i++) {
+      if (list.get(i) instanceof Float number) {
+        bytes.put((byte) 1).putInt(Float.floatToIntBits(number));
+      } else {
+        bytes.put((byte) 0);
+      }
+    }
+    out.writeVInt(list.size());
+    out.writeBytes(bytes.array(), bytes.position());
   }
 
   private static ValueCodec map(ValueCodec keys, ValueCodec values) {
