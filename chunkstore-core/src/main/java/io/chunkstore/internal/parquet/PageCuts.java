@@ -129,22 +129,22 @@ final class PageCuts {
   }
 
   private void cutEvenly(int from, int to, long total) {
-    long pagesLeft = Math.max(1, (total + pageBytes / 2) / pageBytes);
     long bytesLeft = total;
     int start = from;
-    while (start < to && pagesLeft > 1) {
+    while (start < to) {
+      long pagesLeft = (bytesLeft + pageBytes / 2) / pageBytes;
+      if (pagesLeft <= 1) {
+        cuts.add(new Cut(start, to, bytesLeft));
+        return;
+      }
       int end = start;
       long bytes = 0;
-      for (; end < to && (end == start || bytes * pagesLeft < bytesLeft); end++) {
+      for (; end < to && bytes * pagesLeft < bytesLeft; end++) {
         bytes += path.byteSize(end, end + 1);
       }
       cuts.add(new Cut(start, end, bytes));
       start = end;
       bytesLeft -= bytes;
-      pagesLeft--;
-    }
-    if (start < to) {
-      cuts.add(new Cut(start, to, bytesLeft));
     }
   }
 }

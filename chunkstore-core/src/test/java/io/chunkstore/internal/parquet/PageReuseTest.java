@@ -138,6 +138,15 @@ class PageReuseTest {
     assertThat(textPages(file)).isLessThanOrEqualTo(textPages(TestFile.of(SCHEMA, left)) * 4 / 3);
   }
 
+  @Test
+  void oneHugeValueDoesNotShredThePagesAfterIt() {
+    List<Row> rows = new ArrayList<>(rows(200, 1000));
+    int usual = textPages(TestFile.of(SCHEMA, rows));
+    rows.add(0, Row.of(-1, "x".repeat(1_500_000)));
+
+    assertThat(textPages(TestFile.of(SCHEMA, rows))).isEqualTo(usual + 1);
+  }
+
   private static int textPages(TestFile file) {
     return file.footer()
         .groups()
