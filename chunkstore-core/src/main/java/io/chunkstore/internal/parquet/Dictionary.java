@@ -20,10 +20,9 @@ final class Dictionary {
   /** An open-addressed table of ids, each plus one, that is never more than half full. */
   private int[] slots = new int[16];
 
-  private final ByteSink entries = new ByteSink(0);
+  private int storedBytes;
   private long uses;
   private int usedCount;
-  private int usedBytes;
 
   /**
    * The ids of some rows, or null if a dictionary no longer pays; then it must not be used again.
@@ -40,7 +39,7 @@ final class Dictionary {
       result[row - from] = id;
     }
     usedCount = known.size();
-    usedBytes = entries.size();
+
     return usedCount == 0 ? null : result;
   }
 
@@ -67,11 +66,10 @@ final class Dictionary {
   }
 
   private int add(int slot, byte[] value) {
-    if (value.length > MAX_BYTES - entries.size() || known.size() >= uses / MIN_USES_PER_ENTRY) {
+    if (value.length > MAX_BYTES - storedBytes || known.size() >= uses / MIN_USES_PER_ENTRY) {
       return -1;
     }
-    entries.writeInt(value.length);
-    entries.write(value, 0, value.length);
+    storedBytes += Integer.BYTES + value.length;
     known.add(value);
     slots[slot] = known.size();
     if (2 * known.size() > slots.length) {
@@ -89,6 +87,9 @@ final class Dictionary {
   }
 
   void writeTo(ByteSink page) {
-    page.write(entries.array(), 0, usedBytes);
+    for (byte[] entry : known.subList(0, usedCount)) {
+      page.writeInt(entry.length);
+      page.write(entry, 0, entry.length);
+    }
   }
 }
